@@ -1,0 +1,1 @@
+//! Tahr's CPU back ends.

@@ -1,0 +1,1 @@
+//! Tahr's IR: storage, types, attributes, text and the verifier.

@@ -1,0 +1,1 @@
+//! Golden tests in the style of lit and FileCheck.

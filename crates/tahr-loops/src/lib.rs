@@ -1,0 +1,1 @@
+//! Loop analyses and transforms for Tahr.

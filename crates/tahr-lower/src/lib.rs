@@ -1,0 +1,1 @@
+//! Conversions between Tahr's dialects.

@@ -1,0 +1,1 @@
+//! Tahr's pass manager, greedy rewriter and dialect conversion.

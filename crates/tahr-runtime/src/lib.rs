@@ -1,0 +1,1 @@
+//! What code compiled by Tahr calls at run time.

@@ -1,0 +1,1 @@
+//! An MLIR-compatible compiler framework in pure Rust.
