@@ -1,1 +1,31 @@
 //! What code compiled by Tahr calls at run time.
+//!
+//! Compiled code sees a set of C functions: those of MLIR's runner libraries, and the ones that
+//! report a failed run-time check. A JIT finds them through [`symbols`], and enters compiled code
+//! through [`guard`]. An executable gets them from this crate's static library, by [`link_command`].
+
+mod check;
+mod clock;
+mod element;
+mod export;
+mod heap;
+mod link;
+mod memref;
+mod print;
+mod random;
+mod stdio;
+
+pub use check::{CheckFailure, guard};
+pub use link::link_command;
+pub use stdio::flush_stdout;
+
+/// The name and address of every C function of the runtime, as a JIT's symbol table wants them.
+///
+/// ```
+/// assert!(tahr_runtime::symbols().any(|(name, _)| name == "printMemrefF32"));
+/// ```
+pub fn symbols() -> impl Iterator<Item = (&'static str, *const u8)> {
+    [check::symbols(), clock::symbols(), heap::symbols(), memref::symbols(), print::symbols(), random::symbols()]
+        .into_iter()
+        .flatten()
+}
