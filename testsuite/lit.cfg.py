@@ -1,6 +1,6 @@
 """Runs the suite under LLVM's lit and FileCheck, with the settings of lit.toml.
 
-    TAHR=target/debug/tahr LLVM_PREFIX=/usr/lib/llvm-22 lit testsuite
+TAHR=target/debug/tahr LLVM_PREFIX=/usr/lib/llvm-22 lit testsuite
 """
 
 import atexit
@@ -10,10 +10,9 @@ import platform
 import re
 import shutil
 import tempfile
+import tomllib
 from pathlib import Path
 from typing import Any
-
-import tomllib
 
 # lit puts these two into the file's globals before it runs it.
 config: Any = globals()["config"]
@@ -56,7 +55,8 @@ config.excludes = settings["excludes"]
 config.test_source_root = str(source_root)
 config.test_exec_root = str(exec_root)
 # Imported by name, because lit ships no types and is installed outside Python's path.
-config.test_format = importlib.import_module("lit.formats").ShTest(execute_external=False)
+formats = importlib.import_module("lit.formats")
+config.test_format = formats.ShTest(execute_external=False)
 
 machine = platform.machine().lower()
 architecture = {"amd64": "x86_64", "arm64": "aarch64"}.get(machine, machine)
@@ -73,5 +73,6 @@ config.environment.update(settings.get("environment", {}))
 config.environment["PATH"] = os.pathsep.join([str(tools), config.environment["PATH"]])
 
 # LLVM's lit can enforce a time limit only where psutil is installed.
-if lit_config.maxIndividualTestTimeIsSupported[0] and not lit_config.maxIndividualTestTime:
+can_time_out, _ = lit_config.maxIndividualTestTimeIsSupported
+if can_time_out and not lit_config.maxIndividualTestTime:
     lit_config.maxIndividualTestTime = settings["timeout"]

@@ -134,6 +134,10 @@ impl Reader<'_> {
             let Some(mut head) = head(after).map_err(|message| error(start, message))? else { continue };
             unused.retain(|&other| other != prefix);
             let colon = text.len() - head.rest.len() - 1;
+            if head.rest.is_empty() {
+                // LLVM misreads such a directive.
+                return Err(error(colon, "the file ends at this colon; add a line end"));
+            }
             head.rest = rest_of_line(head.rest);
             at = colon + 1 + head.rest.len();
             while let ([b' ' | b'\t', rest @ ..], false) = (head.rest, self.keeps_margins()) {

@@ -51,6 +51,10 @@ impl Pattern {
     ) -> Result<Option<Range<usize>>, String> {
         let text = &input[within.clone()];
         let steps = self.pieces.iter().map(|piece| substitute(piece, values)).collect::<Result<Vec<_>, _>>()?;
+        // As in LLVM, a pattern that is nothing but empty variables matches nowhere.
+        if steps.iter().all(|step| matches!(step, Step::Text(text) if text.is_empty())) {
+            return Ok(None);
+        }
         let Some(found) = searcher.find(&steps, text)? else { return Ok(None) };
         for (capture, range) in self.captures.iter().zip(found.captures) {
             match capture.format {

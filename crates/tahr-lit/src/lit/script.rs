@@ -58,7 +58,9 @@ impl Script {
             let text = text.trim();
             match keyword {
                 Keyword::Run => {
-                    let replace = |text: String, (name, value): &(String, String)| text.replace(name, value);
+                    let replace = |text: String, (name, value): &(String, String)| {
+                        text.replace(name, &value.replace("%%", PERCENT))
+                    };
                     let command = substitutions.iter().fold(text.replace("%%", PERCENT), replace);
                     script.commands.push((line, command.replace(PERCENT, "%")));
                 }
