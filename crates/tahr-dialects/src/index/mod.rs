@@ -1,0 +1,6 @@
+//! Arithmetic on `index` values.
+
+use tahr_ir::DialectDef;
+
+/// The dialect.
+pub static DIALECT: DialectDef = DialectDef::new("index");

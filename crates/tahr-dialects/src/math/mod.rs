@@ -1,0 +1,6 @@
+//! Mathematical functions beyond arithmetic.
+
+use tahr_ir::DialectDef;
+
+/// The dialect.
+pub static DIALECT: DialectDef = DialectDef::new("math");
