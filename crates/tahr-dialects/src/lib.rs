@@ -10,6 +10,7 @@ pub mod index;
 pub mod llvm;
 pub mod math;
 pub mod memref;
+pub mod mixed;
 pub mod scf;
 pub mod tensor;
 pub mod ub;
