@@ -1,6 +1,14 @@
 //! Structured loops and conditions.
 
+mod build;
+mod ops;
+mod syntax;
+mod verify;
+
+pub use ops::{
+    Condition, ExecuteRegion, For, Forall, If, InParallel, IndexSwitch, Parallel, Reduce, ReduceReturn, While, Yield,
+};
 use tahr_ir::DialectDef;
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("scf");
+pub static DIALECT: DialectDef = DialectDef::new("scf").ops(&[ops::OPS]);
