@@ -1,1 +1,7 @@
-//! Conversions between Tahr's dialects.
+//! Conversions between Tahr's dialects, each a pass under MLIR's name.
+#![forbid(unsafe_code)]
+
+use tahr_rewrite::PassDef;
+
+/// Every pass of this crate.
+pub static PASSES: &[&PassDef] = &[];

@@ -1,0 +1,91 @@
+//! Removing the blocks that cannot run, and the block arguments whose values only go round in circles.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tahr_ir::interfaces::Branch;
+use tahr_ir::{Block, Definition, Ir, Op, Region, Traits, Value};
+
+/// Simplifies every region of several blocks inside `root`, and says whether anything changed.
+pub fn simplify_regions(ir: &mut Ir, root: Op) -> bool {
+    let has_branches = |region: &Region| region.entry(ir) != region.last(ir);
+    let regions: Vec<_> = root.walk(ir).flat_map(|op| op.regions(ir)).copied().filter(has_branches).collect();
+    let mut changed = false;
+    for &region in &regions {
+        changed |= region.parent(ir).is_some_and(|op| !op.is_erased(ir)) && erase_unreachable_blocks(ir, region);
+    }
+    !regions.is_empty() && (erase_dead_arguments(ir, root) || changed)
+}
+
+/// Erases the blocks of `region` that its first block cannot reach, and says whether there were any.
+pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
+    let reachable: FxHashSet<_> = region.reverse_post_order(ir).into_iter().collect();
+    let dead: Vec<_> = region.blocks(ir).filter(|block| !reachable.contains(block)).collect();
+    dead.iter().for_each(|&block| ir.erase_block(block));
+    !dead.is_empty()
+}
+
+/// Whether `op` matters only through its results.
+fn is_removable(ir: &Ir, op: Op) -> bool {
+    op.has(ir, Traits::NoMemoryEffect)
+        && op.regions(ir).is_empty()
+        && !op.has(ir, Traits::Terminator)
+        && !op.has(ir, Traits::Symbol)
+}
+
+fn erase_dead_arguments(ir: &mut Ir, root: Op) -> bool {
+    let ops: Vec<_> = root.walk(ir).skip(1).collect();
+    let (mut needed, mut blocks): (Vec<Value>, Vec<Block>) = Default::default();
+    let mut edges: FxHashMap<Block, Vec<(Op, usize)>> = FxHashMap::default();
+    for &op in ops.iter().filter(|&&op| !is_removable(ir, op)) {
+        let mut is_passed = vec![false; op.operands(ir).len()];
+        for (position, &block) in op.successors(ir).iter().enumerate() {
+            match op.interface::<Branch>(ir) {
+                Some(branch) => {
+                    is_passed[(branch.operands)(op, ir, position)].fill(true);
+                    edges
+                        .entry(block)
+                        .or_insert_with(|| {
+                            blocks.push(block);
+                            Vec::new()
+                        })
+                        .push((op, position));
+                }
+                None => needed.extend(block.arguments(ir)),
+            }
+        }
+        needed.extend(op.operands(ir).iter().zip(is_passed).filter(|pair| !pair.1).map(|pair| pair.0));
+    }
+
+    let mut live = FxHashSet::default();
+    while let Some(value) = needed.pop() {
+        match live.insert(value).then(|| value.definition(ir)) {
+            Some(Definition::Result(op, _)) if is_removable(ir, op) => needed.extend(op.operands(ir)),
+            Some(Definition::Argument(block, argument)) => {
+                let incoming = edges.get(&block).into_iter().flatten();
+                needed
+                    .extend(incoming.filter_map(|&(op, position)| op.successor_operands(ir, position)?.get(argument)));
+            }
+            _ => {}
+        }
+    }
+
+    let mut changed = false;
+    for block in blocks {
+        let keep: Vec<_> = block.arguments(ir).iter().map(|argument| live.contains(argument)).collect();
+        if !keep.contains(&false) {
+            continue;
+        }
+        for &(op, position) in &edges[&block] {
+            let passed = op.successor_operands(ir, position).unwrap_or_default();
+            let kept: Vec<_> = passed.iter().zip(&keep).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
+            op.interface::<Branch>(ir).inspect(|branch| (branch.set_operands)(op, ir, position, &kept));
+        }
+        ir.retain_arguments(block, |position| keep[position]);
+        changed = true;
+    }
+    for op in ops.into_iter().rev().filter(|_| changed) {
+        if is_removable(ir, op) && !op.results(ir).iter().any(|result| live.contains(result)) {
+            ir.erase(op);
+        }
+    }
+    changed
+}
