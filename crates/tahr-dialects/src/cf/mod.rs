@@ -1,5 +1,6 @@
 //! Branches between blocks, and assertions.
 
+mod simplify;
 mod switch;
 
 pub use switch::{Edge, Switch};
@@ -26,6 +27,7 @@ ops! {
         successors: { dest },
         traits: [Pure, Terminator],
         format: "$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict",
+        canonicalize: [simplify::merge_blocks, simplify::thread_jump],
         interfaces: [Branch::UNCONDITIONAL],
     }
 
@@ -39,6 +41,9 @@ ops! {
             $true_dest (`(` $true_operands^ `:` type($true_operands) `)`)? `,`
             $false_dest (`(` $false_operands^ `:` type($false_operands) `)`)? attr-dict",
         verify: verify_weights,
+        canonicalize: [
+            simplify::take_known_side, simplify::thread_sides, simplify::join_sides, simplify::propagate_condition,
+        ],
         interfaces: [Branch::CONDITIONAL],
     }
 }

@@ -24,6 +24,7 @@ ops! {
         parse: parse,
         print: print,
         verify: verify,
+        canonicalize: [super::simplify::simplify_switch],
         interfaces: [Branch { operands: operands_to, set_operands: set_operands_to, taken }],
     }
 }
