@@ -166,11 +166,20 @@ impl Printer<'_> {
     }
 
     pub(super) fn op(&mut self, op: Op) {
-        let (ir, def) = (self.ir, op.def(self.ir));
+        let location = op.location(self.ir);
         if self.options.locations {
-            self.note_alias(op.location(ir).into(), true);
+            self.note_alias(location.into(), true);
         }
-        self.result_names(op.results(ir));
+        self.result_names(op.results(self.ir));
+        self.op_without_results(op);
+        if self.options.locations {
+            self.list(" loc(", ")", [location], Self::inner_location);
+        }
+    }
+
+    /// Writes an op from its name on, without the names of its results or its location.
+    pub fn op_without_results(&mut self, op: Op) {
+        let def = op.def(self.ir);
         let short = def.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
         let name = short.filter(|rest| !rest.contains('.')).unwrap_or(def.name);
         match def.syntax {
@@ -183,9 +192,6 @@ impl Printer<'_> {
                 print(op, self);
             }
             _ => self.generic_op(op),
-        }
-        if self.options.locations {
-            self.list(" loc(", ")", [op.location(ir)], Self::inner_location);
         }
     }
 
