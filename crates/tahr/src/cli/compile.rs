@@ -1,0 +1,217 @@
+//! `tahr run` and `tahr build`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use tahr::cpu::{self, Jit, Returned, RunError, Target};
+use tahr::dialects::arith::FastMath;
+use tahr::ir::{Diagnostics, Module};
+use tahr::rewrite::{PassManager, Report, Selection};
+use tahr::{CompileOptions, Level};
+
+use super::files::{self, Input};
+use super::{ERROR, Outcome, WRONG_CALL, complain};
+
+/// The stack of a program under `tahr run`. Only the pages that it touches take memory.
+const PROGRAM_STACK: usize = 1 << 30;
+
+#[derive(Args)]
+struct Common {
+    /// The program, in MLIR at any level; `-` is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// How hard to optimise
+    #[arg(short = 'O', value_name = "0-3", default_value = "3", value_parser = level, overrides_with = "level")]
+    level: Level,
+    /// The function that the program starts with
+    #[arg(short, long, value_name = "NAME", default_value = "main")]
+    entry: String,
+    /// Lets every float op assume these fastmath flags, or all of them
+    #[arg(long, value_name = "FLAGS", num_args = 0..=1, require_equals = true, default_missing_value = "fast", value_parser = fast_math)]
+    fast_math: Option<FastMath>,
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Libraries whose functions the program may call
+    #[arg(long, value_name = "A.so,B.so", value_delimiter = ',')]
+    shared_libs: Vec<PathBuf>,
+    /// The kind of processor to compile for
+    #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
+    target: String,
+    /// The machine to compile for, such as aarch64-linux-gnu [default: this one]
+    #[arg(long, value_parser = Target::from_triple)]
+    triple: Option<Target>,
+    /// Says for each loop how it was vectorised, or why it was not
+    #[arg(long)]
+    remarks: bool,
+    /// Shows the chosen passes on standard error, as `tahr opt --pass-pipeline` takes them
+    #[arg(long)]
+    print_pipeline: bool,
+    /// Shows the program on standard error after each pass that changes it
+    #[arg(long)]
+    print_ir: bool,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    common: Common,
+    /// Accepted as mlir-runner takes it; the entry's own type decides
+    #[arg(long, value_name = "TYPE", hide = true)]
+    entry_point_result: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Emit {
+    /// An executable that needs only the C library
+    Exe,
+    /// An object
+    Obj,
+    /// An object, and a C header beside it
+    Lib,
+    /// A listing of the machine code
+    Asm,
+    /// Cranelift's IR
+    Clif,
+    /// The program as it was read
+    Mlir,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    common: Common,
+    /// Where to write; `-` is standard output
+    #[arg(short, value_name = "OUT")]
+    output: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value = "exe")]
+    emit: Emit,
+}
+
+fn level(digit: &str) -> Result<Level, &'static str> {
+    let levels = [Level::O0, Level::O1, Level::O2, Level::O3];
+    digit.parse().ok().and_then(|number: usize| levels.get(number).copied()).ok_or("the levels are 0, 1, 2 and 3")
+}
+
+fn fast_math(words: &str) -> Result<FastMath, String> {
+    let known = || FastMath::CASES.iter().map(|case| case.0).collect::<Vec<_>>().join(", ");
+    let flag = |word| FastMath::from_word(word).ok_or_else(|| format!("'{word}' is none of {}", known()));
+    words.split(',').try_fold(FastMath::default(), |flags, word| Ok(flags | flag(word)?))
+}
+
+/// A program that verifies, with the text that its diagnostics point into.
+struct Program {
+    input: Input,
+    module: Module,
+}
+
+impl Program {
+    fn check<T>(&self, result: Result<T, Diagnostics>) -> Outcome<T> {
+        result.inspect_err(|errors| self.input.show(&errors.0)).map_err(|_| ERROR)
+    }
+}
+
+impl Common {
+    fn machine(&self) -> Target {
+        self.triple.clone().unwrap_or_else(Target::host)
+    }
+
+    fn back_end_options(&self) -> cpu::Options {
+        let mut options = cpu::Options::default();
+        (options.optimize, options.shared_libraries) = (self.level > Level::O0, self.shared_libs.clone());
+        options
+    }
+
+    fn read(&self) -> Outcome<Program> {
+        let input = Input::read(&self.file)?;
+        let parsed = Module::parse(&tahr::context(), &input.text, &input.name);
+        let module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+        input.show(&module.warnings);
+        Ok(Program { input, module })
+    }
+
+    fn lowered(&self) -> Outcome<Program> {
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global();
+            pool.map_err(|error| complain(ERROR, format_args!("cannot start {threads} threads: {error}")))?;
+        }
+        let mut options = CompileOptions::default();
+        options.level = self.level;
+        options.fast_math = self.fast_math.unwrap_or_default();
+        options.vector_bits = self.machine().vector_bits();
+        let pipeline = options.pipeline();
+        if self.print_pipeline {
+            files::to_stderr(&format!("{pipeline}\n"));
+        }
+        let (mut program, context, mut report) = (self.read()?, tahr::context(), Report::default());
+        let mut manager = PassManager::new(&context);
+        manager.print_after = if self.print_ir { Selection::All } else { Selection::None };
+        manager.print_only_changes = true;
+        let result = manager.run(&pipeline, &mut program.module, &mut report);
+        files::to_stderr(&report.log);
+        if self.remarks {
+            program.input.show(&report.remarks);
+        }
+        program.check(result).map(|()| program)
+    }
+}
+
+impl Run {
+    /// Gives the program's exit status.
+    pub fn run(self) -> Outcome<u8> {
+        let common = &self.common;
+        if !common.machine().is_host() {
+            return Err(complain(WRONG_CALL, "this machine cannot run code for that triple; use 'tahr build'"));
+        }
+        let program = common.lowered()?;
+        let jit = program.check(Jit::compile(&program.module, &common.back_end_options()))?;
+        // SAFETY: running the user's program in this process is what the command is for.
+        let run = || unsafe { jit.run_entry(&common.entry) };
+        let result = std::thread::scope(|scope| {
+            match std::thread::Builder::new().stack_size(PROGRAM_STACK).spawn_scoped(scope, run) {
+                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                Err(_) => run(),
+            }
+        });
+        files::written(tahr_runtime::flush_stdout())?;
+        match result {
+            Ok(Returned::Nothing) => Ok(0),
+            Ok(Returned::I32(status)) => Ok(status as u8),
+            Ok(other) => files::to_stdout(format!("{other}\n").as_bytes()).map(|()| 0),
+            Err(RunError::Entry(error)) => program.check(Err(error.into())),
+            Err(RunError::Check(failure)) => failure.exit(),
+        }
+    }
+}
+
+impl Build {
+    pub fn build(self) -> Outcome {
+        let (common, output) = (&self.common, &self.output);
+        let header = output.with_extension("h");
+        if matches!(self.emit, Emit::Exe | Emit::Lib) && output == "-" {
+            return Err(complain(WRONG_CALL, "an executable or a library needs a file name after -o"));
+        } else if self.emit == Emit::Lib && header == *output {
+            return Err(complain(WRONG_CALL, "-o names the object; the header gets the same name with '.h'"));
+        } else if output
+            .canonicalize()
+            .is_ok_and(|output| common.file.canonicalize().is_ok_and(|input| input == output))
+        {
+            return Err(complain(WRONG_CALL, "the output would overwrite the program"));
+        }
+        let program = if self.emit == Emit::Mlir { common.read()? } else { common.lowered()? };
+        let (module, machine, options) = (&program.module, &common.machine(), &common.back_end_options());
+        let contents = program.check(match self.emit {
+            Emit::Exe => return program.check(cpu::link_executable(module, machine, options, &common.entry, output)),
+            Emit::Obj | Emit::Lib => cpu::emit_object(module, machine, options),
+            Emit::Asm => cpu::emit_assembly(module, machine, options).map(String::into_bytes),
+            Emit::Clif => cpu::emit_clif(module, machine, options).map(String::into_bytes),
+            Emit::Mlir => Ok(module.to_string().into_bytes()),
+        })?;
+        if self.emit == Emit::Lib {
+            files::write(&header, program.check(cpu::c_header(module))?.as_bytes())?;
+        }
+        files::write(output, &contents)
+    }
+}

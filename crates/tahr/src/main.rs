@@ -1,0 +1,7 @@
+//! The `tahr` program.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main().into()
+}
