@@ -1,0 +1,47 @@
+//! The dialect's attributes.
+
+mod enums;
+mod flags;
+
+pub use enums::{
+    AtomicBinOp, AtomicOrdering, CConv, FCmpPredicate, ICmpPredicate, Linkage, TailCallKind, UnnamedAddr, Visibility,
+};
+pub use flags::{FastMath, GepFlags, Overflow};
+use tahr_ir::{Attr, CustomDef};
+
+macro_rules! plain_attributes {
+    ($($(#[$doc:meta])* $attr:ident = $name:literal,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $attr;
+
+        impl tahr_ir::Custom for $attr {
+            const NAME: &str = $name;
+
+            fn parse(_: &mut tahr_ir::Parser) -> tahr_ir::Result<Self> {
+                Ok(Self)
+            }
+
+            fn print(&self, _: &mut tahr_ir::Printer) {}
+        }
+    )*};
+}
+
+plain_attributes! {
+    /// `#llvm.undef`: any value of a type.
+    UndefAttr = "llvm.undef",
+    /// `#llvm.poison`: a value that must not be used.
+    PoisonAttr = "llvm.poison",
+    /// `#llvm.zero`: the value whose bits are all zero.
+    ZeroAttr = "llvm.zero",
+}
+
+pub(super) const ATTRIBUTES: &[CustomDef<Attr>] = &[
+    CustomDef::attr::<FastMath>(),
+    CustomDef::attr::<Linkage>(),
+    CustomDef::attr::<CConv>(),
+    CustomDef::attr::<TailCallKind>(),
+    CustomDef::attr::<UndefAttr>(),
+    CustomDef::attr::<PoisonAttr>(),
+    CustomDef::attr::<ZeroAttr>(),
+];

@@ -1,0 +1,213 @@
+//! The ops that end a block.
+
+use std::ops::Range;
+
+use tahr_ir::constraints::{ANY, SIGNLESS};
+use tahr_ir::interfaces::Branch;
+use tahr_ir::{Attr, Dense, DenseI32, Directive, IBig, Ir, Op, ParsedFields, Parser, Result, Type, Value, ensure};
+
+use super::types::constraints::VALUE;
+use super::{DIALECT, Func};
+
+tahr_ir::ops! {
+    /// Jumps.
+    op Br = "llvm.br" {
+        operands: { destOperands*: VALUE },
+        successors: { dest },
+        properties: { loop_annotation?: Attr },
+        traits: [Pure, Terminator],
+        interfaces: [Branch::UNCONDITIONAL],
+        format: "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
+    }
+    /// Jumps to one of two blocks.
+    op CondBr = "llvm.cond_br" {
+        operands: { condition = Type::i1(), trueDestOperands*: VALUE, falseDestOperands*: VALUE },
+        successors: { trueDest, falseDest },
+        properties: { branch_weights?: DenseI32, loop_annotation?: Attr },
+        traits: [Pure, Terminator],
+        interfaces: [Branch::CONDITIONAL],
+        format: "$condition (`weights` `(` $branch_weights^ `)`)? `,`
+                 $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
+                 $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
+        verify: verify_weights,
+    }
+    /// Jumps to the block of the case that equals `value`. [`switch`](super::switch) builds it.
+    op Switch = "llvm.switch" {
+        operands: { value: SIGNLESS, defaultOperands*: ANY, caseOperands*: ANY },
+        successors: { defaultDestination, caseDestinations* },
+        properties: { case_operand_segments: DenseI32, case_values?: Attr, branch_weights?: DenseI32 },
+        traits: [Pure, Terminator],
+        interfaces: [Branch { operands: switch_operands, set_operands: set_switch_operands, taken: taken_case }],
+        format: "$value `:` type($value) `,` $defaultDestination (`(` $defaultOperands^ `:` type($defaultOperands) `)`)?
+                 custom<CASES>(ref(type($value)), $case_values, $caseDestinations, $caseOperands, type($caseOperands),
+                               $case_operand_segments) attr-dict",
+        verify: verify_switch,
+    }
+    /// Leaves a function, or gives a global its value.
+    op Return = "llvm.return" {
+        operands: { arg?: VALUE },
+        traits: [Pure, ReturnLike],
+        format: "attr-dict ($arg^ `:` type($arg))?",
+        verify: verify_return,
+    }
+    /// A place that the program never comes to.
+    op Unreachable = "llvm.unreachable" { traits: [Terminator], format: "attr-dict" }
+}
+
+impl Switch {
+    /// The integer of each case. Case `i` goes to successor `i + 1`.
+    pub fn cases(self, ir: &Ir) -> Vec<Attr> {
+        self.case_values(ir).and_then(|values| Some(values.as_dense()?.iter().collect())).unwrap_or_default()
+    }
+
+    /// The values for each successor, the default's first.
+    pub fn all_successor_operands(self, ir: &Ir) -> Vec<&[Value]> {
+        let cases = segments(self.case_operands(ir), &self.case_operand_segments(ir));
+        [self.default_operands(ir)].into_iter().chain(cases).collect()
+    }
+}
+
+/// Cuts `values` into pieces of the given sizes, as far as they go.
+pub(super) fn segments<'a>(mut values: &'a [Value], sizes: &[i64]) -> Vec<&'a [Value]> {
+    sizes.iter().map_while(|&size| values.split_off(..usize::try_from(size).ok()?)).collect()
+}
+
+/// Checks that the property `name` cuts `values` into `count` pieces.
+pub(super) fn verify_segments(op: Op, ir: &Ir, name: &str, values: &[Value], count: usize) -> Result {
+    let sizes = segment_sizes(op, ir, name);
+    let fits = sizes.iter().all(|&size| size >= 0) && sizes.iter().sum::<i64>() == values.len() as i64;
+    ensure!(fits && sizes.len() == count, op, ir, "needs {count} sizes in '{name}' that add up to {}", values.len());
+    Ok(())
+}
+
+pub(super) fn segment_sizes(op: Op, ir: &Ir, name: &str) -> &'static [i64] {
+    op.attr(ir, name).and_then(|sizes| sizes.as_dense_array(Type::i32())).unwrap_or_default()
+}
+
+/// Where piece `index` lies among the operands, if the property `name` cuts up those from `start` on.
+pub(super) fn segment_range(op: Op, ir: &Ir, name: &str, start: usize, index: usize) -> Range<usize> {
+    if start == op.operands(ir).len() {
+        return start..start;
+    }
+    let mut sizes = segment_sizes(op, ir, name).iter().map(|&size| size.max(0) as usize);
+    let start = start + sizes.by_ref().take(index).sum::<usize>();
+    start..start + sizes.next().unwrap_or(0)
+}
+
+/// Replaces piece `index` of the named operand `group`, which the property `name` cuts up.
+pub(super) fn set_segment(op: Op, ir: &mut Ir, name: &str, group: usize, index: usize, values: &[Value]) {
+    let mut pieces = segments(op.operand_group(ir, group), segment_sizes(op, ir, name));
+    pieces[index] = values;
+    let sizes = Attr::dense_array(Type::i32(), pieces.iter().map(|piece| piece.len() as i64));
+    let all = pieces.concat();
+    ir.set_operand_group(op, group, &all);
+    ir.set_attr(op, name, Some(sizes));
+}
+
+const CASE_SIZES: &str = "case_operand_segments";
+
+fn switch_operands(op: Op, ir: &Ir, successor: usize) -> Range<usize> {
+    let default = op.operand_range(ir, 1);
+    successor.checked_sub(1).map_or(default.clone(), |case| segment_range(op, ir, CASE_SIZES, default.end, case))
+}
+
+fn set_switch_operands(op: Op, ir: &mut Ir, successor: usize, values: &[Value]) {
+    match successor.checked_sub(1) {
+        None => ir.set_operand_group(op, 1, values),
+        Some(case) => set_segment(op, ir, CASE_SIZES, 2, case, values),
+    }
+}
+
+fn taken_case(op: Op, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+    let value = constants[0]?.as_int()?;
+    let case = op.cast::<Switch>(ir)?.cases(ir).iter().position(|case| case.as_int() == Some(value));
+    Some(case.map_or(0, |case| case + 1))
+}
+
+/// The `case_values` for integers of the type `ty`, which no cases do without.
+pub(super) fn case_values(ty: Type, cases: Vec<Attr>) -> Option<Attr> {
+    (!cases.is_empty()).then(|| Dense::new(Type::vector(&[cases.len() as i64], ty), cases).into())
+}
+
+/// Reads `[^a(%x : i32), ^b]` with `before` in front of each block, into the four fields from `first` on: the
+/// successors, their operands, the types of those, and their numbers.
+pub(super) fn parse_targets(
+    p: &mut Parser,
+    fields: &mut ParsedFields,
+    first: usize,
+    mut before: impl FnMut(&mut Parser) -> Result,
+) -> Result {
+    let (mut operands, mut types) = (Vec::new(), Vec::new());
+    let sizes = p.list("[", "]", |p| {
+        before(p)?;
+        fields.add_successor(first, p.successor()?);
+        let start = operands.len();
+        if p.eat("(") {
+            operands.extend(p.operands()?);
+            p.expect(":")?;
+            types.extend(p.types()?);
+            p.expect(")")?;
+        }
+        Ok((operands.len() - start) as i64)
+    })?;
+    fields.set_operands(first + 1, &operands);
+    fields.set_types(first + 2, &types);
+    fields.set_property(first + 3, DenseI32::from(sizes));
+    Ok(())
+}
+
+const CASES: Directive = Directive {
+    parse: |p, fields| {
+        let ty = fields.types(0).first().copied().filter(|ty| ty.is_signless_integer());
+        let (ty, mut cases) = (ty.ok_or_else(|| p.error("a switch needs a signless integer"))?, Vec::new());
+        parse_targets(p, fields, 2, |p| {
+            cases.push(Attr::integer(ty, p.integer::<IBig>()?));
+            p.expect(":")
+        })?;
+        case_values(ty, cases).into_iter().for_each(|values| fields.set_property(1, values));
+        Ok(())
+    },
+    print: |p, fields| {
+        let ir = p.ir();
+        let Some(op) = fields.op().cast::<Switch>(ir) else { return };
+        let targets = op.successors(ir).iter().zip(op.all_successor_operands(ir)).skip(1);
+        p.text("[");
+        p.indented(|p| {
+            for (position, (case, (&block, values))) in op.cases(ir).into_iter().zip(targets).enumerate() {
+                p.text(if position == 0 { "" } else { "," });
+                p.newline();
+                case.as_int().into_iter().for_each(|case| write!(p, "{}: ", case.signed()));
+                p.successor_and_values(block, values);
+            }
+        });
+        p.newline();
+        p.text("]");
+    },
+};
+
+pub(super) fn verify_weights(op: Op, ir: &Ir) -> Result {
+    let Some(weights) = op.attr(ir, "branch_weights") else { return Ok(()) };
+    let (weights, wanted) = (weights.as_dense_array(Type::i32()).unwrap_or_default(), op.successors(ir).len());
+    ensure!(weights.is_empty() || weights.len() == wanted, op, ir, "needs {wanted} weights, one for each successor");
+    ensure!(weights.is_empty() || weights.iter().any(|&weight| weight != 0), op, ir, "needs a weight that is not 0");
+    Ok(())
+}
+
+fn verify_switch(op: Switch, ir: &Ir) -> Result {
+    let (count, ty) = (op.case_destinations(ir).len(), op.value(ir).ty(ir));
+    let fits = match op.case_values(ir) {
+        None => count == 0,
+        Some(values) => values.as_dense().is_some_and(|dense| dense.len() == count && dense.ty().scalar() == ty),
+    };
+    ensure!(fits, op, ir, "needs {count} integers of type {ty} in 'case_values', one for each case");
+    verify_segments(*op, ir, CASE_SIZES, op.case_operands(ir), count)?;
+    verify_weights(*op, ir)
+}
+
+fn verify_return(op: Return, ir: &Ir) -> Result {
+    let Some(function) = op.ancestors(ir).find_map(|around| around.cast::<Func>(ir)) else { return Ok(()) };
+    let (found, wanted) = (op.arg(ir).map(|value| value.ty(ir)), function.function_type(ir).result);
+    let name = |ty: Option<Type>| ty.map_or("nothing".into(), |ty| ty.to_string());
+    ensure!(found == wanted, op, ir, "returns {}, but its function returns {}", name(found), name(wanted));
+    Ok(())
+}
