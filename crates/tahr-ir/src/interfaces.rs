@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::{Attr, Block, Builder, Effect, Ir, Op, Region, Value};
+use crate::{Attr, Block, Builder, Effect, Ir, Op, Region, Type, Value};
 
 /// Gives effects that depend on the op's types or properties, or `None` if they are unknown.
 pub struct DynamicEffects(pub fn(Op, &Ir) -> Option<Vec<Effect>>);
@@ -69,4 +69,89 @@ impl Loop {
 pub struct Inlinable {
     /// Creates the branch that replaces a return when the body has several blocks.
     pub branch: fn(&mut Builder, Block, &[Value]),
+}
+
+/// A way into one of an op's regions, or out of the op, and the values that go along.
+pub struct RegionEdge<'a> {
+    /// The region that runs next; `None` if the op is done.
+    pub target: Option<Region>,
+    /// The values that are handed over.
+    pub sent: &'a [Value],
+}
+
+/// An op whose regions hand values to one another and to its results.
+///
+/// The values of an edge become the *last* arguments of its region, or the last results of the op. Nothing is known of
+/// those before them, such as a loop's counter.
+pub struct RegionFlow {
+    /// Where control can go from `from`, which is the op itself as it starts, or a terminator without successors in one
+    /// of its regions. `constants` has the operands of `from` that are constant.
+    pub edges: for<'a> fn(op: Op, ir: &'a Ir, from: Op, constants: &[Option<Attr>]) -> Vec<RegionEdge<'a>>,
+}
+
+impl RegionFlow {
+    /// For an op that runs at most one of its regions once, and gives what that yields.
+    pub const ANY_REGION: Self = Self { edges: |op, ir, from, _| choose(op, ir, from, None) };
+
+    /// The same where the first operand, an `i1`, chooses between two regions.
+    pub const CONDITIONAL: Self = Self {
+        edges: |op, ir, from, constants| {
+            choose(op, ir, from, constants.first().and_then(|&flag| Some(usize::from(!flag?.as_bool()?))))
+        },
+    };
+
+    /// For a loop of one region whose last operands are the first values of what it carries to its results.
+    pub const CARRYING_LOOP: Self = Self {
+        edges: |op, ir, from, _| {
+            let operands = from.operands(ir);
+            let sent = &operands[operands.len().saturating_sub(op.results(ir).len())..];
+            vec![RegionEdge { target: Some(op.regions(ir)[0]), sent }, RegionEdge { target: None, sent }]
+        },
+    };
+
+    /// For a loop whose first region ends by testing an `i1`, and hands its other operands to the second or out.
+    pub const TESTING_LOOP: Self = Self {
+        edges: |op, ir, from, constants| {
+            let (test, body) = (op.regions(ir)[0], op.regions(ir)[1]);
+            if from.parent_region(ir) != Some(test) {
+                return vec![RegionEdge { target: Some(test), sent: from.operands(ir) }];
+            }
+            let (known, sent) = (constants[0].and_then(Attr::as_bool), &from.operands(ir)[1..]);
+            let open = [(Some(body), true), (None, false)].into_iter().filter(|way| known != Some(!way.1));
+            open.map(|(target, _)| RegionEdge { target, sent }).collect()
+        },
+    };
+}
+
+fn choose(op: Op, ir: &Ir, from: Op, only: Option<usize>) -> Vec<RegionEdge<'_>> {
+    if from != op {
+        return vec![RegionEdge { target: None, sent: from.operands(ir) }];
+    }
+    let regions = only.map_or(op.regions(ir), |position| &op.regions(ir)[position..=position]);
+    regions.iter().map(|&region| RegionEdge { target: Some(region), sent: &[] }).collect()
+}
+
+/// An op whose result is memory in its function's stack frame.
+pub struct StackSlot {
+    /// About how many bytes it takes, if that is known before it runs.
+    pub bytes: fn(Op, &Ir) -> Option<u64>,
+    /// The type of its contents, if they are one value.
+    pub single_value: fn(Op, &Ir) -> Option<Type>,
+    /// Creates what reading such a value gives before anything is written.
+    pub undefined: fn(&mut Builder, Type) -> Value,
+}
+
+/// Says what an op does with the [`StackSlot`] of one value that is its operand at a position. `None` stands for
+/// anything else, which keeps the slot in memory.
+pub struct SlotUse(pub fn(Op, &Ir, usize) -> Option<SlotAccess>);
+
+/// The answer of a [`SlotUse`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotAccess {
+    /// Its result is the slot's value.
+    Load,
+    /// Its operand at this position becomes the slot's value.
+    Store(usize),
+    /// It has no results and only says something about the slot, so it can go when the slot does.
+    Note,
 }

@@ -2,9 +2,22 @@
 
 mod canonicalize;
 mod cse;
+mod inline;
+mod licm;
+mod mem2reg;
+mod sccp;
+mod scopes;
+mod strip_locations;
+mod symbol_dce;
 
 pub use canonicalize::CANONICALIZE;
 pub use cse::CSE;
+pub use inline::INLINE;
+pub use licm::LICM;
+pub use mem2reg::MEM2REG;
+pub use sccp::SCCP;
+pub use strip_locations::STRIP_DEBUGINFO;
+pub use symbol_dce::SYMBOL_DCE;
 
 use crate::PassDef;
 
@@ -16,4 +29,5 @@ pub static RECONCILE_CASTS: PassDef =
     });
 
 /// Every pass of this module.
-pub static PASSES: &[&PassDef] = &[&CANONICALIZE, &CSE, &RECONCILE_CASTS];
+pub static PASSES: &[&PassDef] =
+    &[&CANONICALIZE, &CSE, &INLINE, &LICM, &MEM2REG, &RECONCILE_CASTS, &SCCP, &STRIP_DEBUGINFO, &SYMBOL_DCE];
