@@ -3,15 +3,35 @@
 //! An interface is a plain struct, usually of functions. An op lists a value of it under `interfaces`, and a pass finds
 //! that with [`Op::interface`]. Any crate can define more in the same way.
 
+use std::any::Any;
 use std::ops::Range;
 
-use crate::{Attr, Block, Builder, Effect, Ir, Op, Region, Type, Value};
+use crate::{Attr, Block, Builder, Effect, Ir, Op, Region, Result, Type, Value};
 
 /// Gives effects that depend on the op's types or properties, or `None` if they are unknown.
 pub struct DynamicEffects(pub fn(Op, &Ir) -> Option<Vec<Effect>>);
 
 /// Says whether this op cannot trap or loop forever, where that depends on its operands.
 pub struct Speculation(pub fn(Op, &Ir) -> bool);
+
+/// A check that runs after the op's `verify` and may look at any op of its function, all of which fit their tables.
+/// What it learns there it can keep for later ops, so that following chains of values stays linear.
+pub struct VerifyWithMemo(pub fn(Op, &Ir, &mut Memo) -> Result);
+
+/// What checks remember during one verification.
+#[derive(Default)]
+pub struct Memo(Vec<Box<dyn Any>>);
+
+impl Memo {
+    /// The one value of type `T`, which starts as the default.
+    pub fn get<T: Any + Default>(&mut self) -> &mut T {
+        let position = self.0.iter().position(|entry| entry.is::<T>()).unwrap_or_else(|| {
+            self.0.push(Box::new(T::default()));
+            self.0.len() - 1
+        });
+        self.0[position].downcast_mut().expect("the entry was found by its type")
+    }
+}
 
 /// A terminator that passes operands to the arguments of its successors.
 pub struct Branch {

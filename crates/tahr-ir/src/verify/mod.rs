@@ -12,7 +12,7 @@ mod structure;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scopes::Scopes;
 
-use crate::interfaces::Branch;
+use crate::interfaces::{Branch, Memo, VerifyWithMemo};
 use crate::{Context, Diagnostic, Diagnostics, Ir, Op, OpState, Result, Step, SymbolTables, Traits, Walk, ensure};
 
 /// Checks `root` and all inside it. References to symbols are checked where their table is within `root`.
@@ -24,6 +24,7 @@ pub fn verify(context: &Context, ir: &Ir, root: Op) -> Result<(), Diagnostics> {
         suspect: Default::default(),
         scopes: Scopes::around(ir, root),
         symbol_users: Vec::new(),
+        memo: Memo::default(),
     };
     verifier.find_malformed(root);
     let (mut walk, mut errors, mut failed) = (Walk::new(root), Vec::new(), None);
@@ -66,6 +67,7 @@ struct Verifier<'a> {
     suspect: FxHashSet<Op>,
     scopes: Scopes,
     symbol_users: Vec<Op>,
+    memo: Memo,
 }
 
 impl Verifier<'_> {
@@ -91,6 +93,11 @@ impl Verifier<'_> {
         self.suspect.is_empty() || !(self.suspect.contains(&op) || op.operands(self.ir).iter().any(from_malformed))
     }
 
+    fn is_in_sound_function(&self, op: Op) -> bool {
+        let function = || op.ancestors(self.ir).find(|outer| outer.has(self.ir, Traits::IsolatedFromAbove));
+        self.suspect.is_empty() || function().is_some_and(|function| !self.suspect.contains(&function))
+    }
+
     fn enter(&mut self, op: Op) -> Result {
         let (ir, def) = (self.ir, op.def(self.ir));
         if let Some(error) = self.malformed.get(&op) {
@@ -105,6 +112,9 @@ impl Verifier<'_> {
         if self.is_sound(op) || def.traits.contains(Traits::FunctionLike) {
             def.verify.map_or(Ok(()), |hook| hook(op, ir))?;
             check_inferred_types(op, ir)?;
+        }
+        if let Some(check) = op.interface::<VerifyWithMemo>(ir).filter(|_| self.is_in_sound_function(op)) {
+            (check.0)(op, ir, &mut self.memo)?;
         }
         self.symbol_users.extend(def.verify_symbols.map(|_| op));
         if op.successors(ir).is_empty() { Ok(()) } else { check_successor_operands(op, ir) }
