@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use tahr_ir::constraints::{FLOAT_LIKE, SIGNLESS_LIKE, SIGNLESS_OR_INDEX};
 use tahr_ir::{Ir, Op, Result, Type, TypeConstraint, ensure, ops};
 
+use super::cast_folds::{self as folds, skip};
 use super::{DIALECT, FastMath, Overflow, RoundingMode};
 
 const INDEX_CASTABLE: TypeConstraint =
@@ -33,23 +34,34 @@ ops! {
     family Narrowing { verify: verify_narrowing }
 
     /// Widens an integer with zeros.
-    op ExtUI = "arith.extui": Cast + Integers + Widening {}
+    op ExtUI = "arith.extui": Cast + Integers + Widening { fold: folds::extend, canonicalize: [skip::<ExtUI>] }
     /// Widens an integer with copies of its sign.
-    op ExtSI = "arith.extsi": Cast + Integers + Widening {}
+    op ExtSI = "arith.extsi": Cast + Integers + Widening {
+        fold: folds::extend,
+        canonicalize: [skip::<ExtSI>, folds::extend_zero_sign],
+    }
     /// Keeps the low bits of an integer.
     op TruncI = "arith.trunci": Cast + Integers + Narrowing {
         properties: { overflowFlags: Overflow = Overflow::NONE },
         format: "$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($out)",
+        fold: folds::truncate,
+        canonicalize: [
+            folds::truncate_extension::<ExtSI>, folds::truncate_extension::<ExtUI>, folds::merge_truncations,
+            folds::truncate_signed_shift,
+        ],
     }
     /// Widens a float.
     op ExtF = "arith.extf": Cast + Floats + Widening {
         properties: { fastmath?: FastMath },
         format: "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($out)",
+        fold: folds::extend_float,
     }
     /// Rounds a float to a narrower format, by default to nearest with ties to even.
     op TruncF = "arith.truncf": Cast + Floats + Narrowing {
         properties: { roundingmode?: RoundingMode, fastmath?: FastMath },
         format: "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($out)",
+        fold: folds::truncate_float,
+        canonicalize: [folds::truncate_widened, folds::truncate_converted],
     }
     /// Widens a float and multiplies it by `scale`, taken as an `f8E8M0FNU`.
     op ScalingExtF = "arith.scaling_extf": Cast + Floats + Scaling + Widening {
@@ -62,22 +74,24 @@ ops! {
         format: "$input `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($out)",
     }
     /// The float nearest to an unsigned integer.
-    op UIToFP = "arith.uitofp": Cast + ToFloat {}
+    op UIToFP = "arith.uitofp": Cast + ToFloat { fold: folds::to_float }
     /// The float nearest to a signed integer.
-    op SIToFP = "arith.sitofp": Cast + ToFloat {}
+    op SIToFP = "arith.sitofp": Cast + ToFloat { fold: folds::to_float }
     /// A float rounded toward zero, as an unsigned integer; poison if that does not fit.
-    op FPToUI = "arith.fptoui": Cast + ToInteger {}
+    op FPToUI = "arith.fptoui": Cast + ToInteger { fold: folds::to_integer }
     /// A float rounded toward zero, as a signed integer; poison if that does not fit.
-    op FPToSI = "arith.fptosi": Cast + ToInteger {}
+    op FPToSI = "arith.fptosi": Cast + ToInteger { fold: folds::to_integer }
     /// Turns an integer into an `index` or back, widening with the sign.
-    op IndexCast = "arith.index_cast": Cast + Indices {}
+    op IndexCast = "arith.index_cast": Cast + Indices { fold: folds::index_cast, canonicalize: [skip::<ExtSI>] }
     /// Turns an integer into an `index` or back, widening with zeros.
-    op IndexCastUI = "arith.index_castui": Cast + Indices {}
+    op IndexCastUI = "arith.index_castui": Cast + Indices { fold: folds::index_cast, canonicalize: [skip::<ExtUI>] }
     /// Reads the same bits as another type.
     op Bitcast = "arith.bitcast": Cast {
         operands: { input: BIT_CASTABLE },
         results: { out: BIT_CASTABLE },
         verify: verify_bitcast,
+        fold: folds::bitcast,
+        canonicalize: [skip::<Bitcast>],
     }
 }
 

@@ -1,7 +1,8 @@
 //! The ways to combine two values that atomics and parallel loops name.
 
-use tahr_ir::{Attr, Builder, Float, Int, Ir, Op, OpDef, OpState, OpView, Type, Value, enum_property};
+use tahr_ir::{Attr, Builder, Float, Int, Ir, Op, OpDef, OpView, Type, Value, enum_property};
 
+use super::integer_patterns::emit;
 use super::{
     AddF, AddI, AndI, MaxNumF, MaxSI, MaxUI, MaximumF, MinNumF, MinSI, MinUI, MinimumF, MulF, MulI, OrI, XOrI,
 };
@@ -77,10 +78,6 @@ impl AtomicRmwKind {
 
     /// Creates the op that combines two values; `assign` just gives `new`.
     pub fn combine(self, b: &mut Builder, old: Value, new: Value) -> Value {
-        let Some(def) = self.op() else { return new };
-        let mut state = OpState::new(def, b.location);
-        state.operands.extend([old, new]);
-        state.result_types.push(old.ty(b));
-        b.build(state).result(b)
+        self.op().map_or(new, |def| emit(b, def, old.ty(b), &[old, new]))
     }
 }

@@ -1,5 +1,7 @@
 //! Arithmetic on `index`, for programs that do not know its width.
 
+mod folds;
+
 use tahr_ir::{
     Attr, Builder, CustomDef, DialectDef, Ir, Namer, Op, Result, Type, TypeConstraint, Value, ensure, enum_property,
     ops,
@@ -37,7 +39,7 @@ ops! {
         format: "$lhs `,` $rhs attr-dict",
     }
     family Total { traits: [Speculatable] }
-    family Symmetric { traits: [Speculatable, Commutative] }
+    family Symmetric { traits: [Speculatable, Commutative], canonicalize: [folds::merge_constants] }
     family SignedDivision { interfaces: [SIGNED_DIVISION] }
     family UnsignedDivision { interfaces: [UNSIGNED_DIVISION] }
     family Cast {
@@ -46,48 +48,49 @@ ops! {
         traits: [Pure],
         format: "$input attr-dict `:` type($input) `to` type($output)",
         verify: verify_cast,
+        fold: folds::cast,
     }
 
     /// The sum.
-    op Add = "index.add": Binary + Symmetric {}
+    op Add = "index.add": Binary + Symmetric { fold: folds::add }
     /// The difference.
-    op Sub = "index.sub": Binary + Total {}
+    op Sub = "index.sub": Binary + Total { fold: folds::subtract }
     /// The product.
-    op Mul = "index.mul": Binary + Symmetric {}
+    op Mul = "index.mul": Binary + Symmetric { fold: folds::multiply }
     /// The signed quotient, rounded toward zero.
-    op DivS = "index.divs": Binary + SignedDivision {}
+    op DivS = "index.divs": Binary + SignedDivision { fold: folds::divide_signed }
     /// The unsigned quotient, rounded down.
-    op DivU = "index.divu": Binary + UnsignedDivision {}
+    op DivU = "index.divu": Binary + UnsignedDivision { fold: folds::divide_unsigned }
     /// The signed quotient, rounded up.
-    op CeilDivS = "index.ceildivs": Binary + SignedDivision {}
+    op CeilDivS = "index.ceildivs": Binary + SignedDivision { fold: folds::ceil_divide_signed }
     /// The unsigned quotient, rounded up.
-    op CeilDivU = "index.ceildivu": Binary + UnsignedDivision {}
+    op CeilDivU = "index.ceildivu": Binary + UnsignedDivision { fold: folds::ceil_divide_unsigned }
     /// The signed quotient, rounded down.
-    op FloorDivS = "index.floordivs": Binary + SignedDivision {}
+    op FloorDivS = "index.floordivs": Binary + SignedDivision { fold: folds::floor_divide_signed }
     /// The remainder with the sign of `lhs`.
-    op RemS = "index.rems": Binary + SignedDivision {}
+    op RemS = "index.rems": Binary + SignedDivision { fold: folds::remainder_signed }
     /// The unsigned remainder.
-    op RemU = "index.remu": Binary + UnsignedDivision {}
+    op RemU = "index.remu": Binary + UnsignedDivision { fold: folds::remainder_unsigned }
     /// The larger, read as signed.
-    op MaxS = "index.maxs": Binary + Symmetric {}
+    op MaxS = "index.maxs": Binary + Symmetric { fold: folds::max_signed }
     /// The larger, read as unsigned.
-    op MaxU = "index.maxu": Binary + Symmetric {}
+    op MaxU = "index.maxu": Binary + Symmetric { fold: folds::max_unsigned }
     /// The smaller, read as signed.
-    op MinS = "index.mins": Binary + Symmetric {}
+    op MinS = "index.mins": Binary + Symmetric { fold: folds::min_signed }
     /// The smaller, read as unsigned.
-    op MinU = "index.minu": Binary + Symmetric {}
+    op MinU = "index.minu": Binary + Symmetric { fold: folds::min_unsigned }
     /// A shift to the left.
-    op Shl = "index.shl": Binary + Total {}
+    op Shl = "index.shl": Binary + Total { fold: folds::shift_left }
     /// A shift to the right that brings in copies of the sign.
-    op ShrS = "index.shrs": Binary + Total {}
+    op ShrS = "index.shrs": Binary + Total { fold: folds::shift_right_signed }
     /// A shift to the right that brings in zeros.
-    op ShrU = "index.shru": Binary + Total {}
+    op ShrU = "index.shru": Binary + Total { fold: folds::shift_right_unsigned }
     /// The bits that are set in both.
-    op And = "index.and": Binary + Symmetric {}
+    op And = "index.and": Binary + Symmetric { fold: folds::and }
     /// The bits that are set in either.
-    op Or = "index.or": Binary + Symmetric {}
+    op Or = "index.or": Binary + Symmetric { fold: folds::or }
     /// The bits that are set in just one.
-    op XOr = "index.xor": Binary + Symmetric {}
+    op XOr = "index.xor": Binary + Symmetric { fold: folds::xor }
     /// Turns an integer into an `index` or back, widening with the sign.
     op CastS = "index.casts": Cast {}
     /// Turns an integer into an `index` or back, widening with zeros.
@@ -100,6 +103,8 @@ ops! {
         properties: { pred: Predicate },
         traits: [Pure],
         format: "`` $pred `(` $lhs `,` $rhs `)` attr-dict",
+        fold: folds::compare,
+        canonicalize: [folds::compare_difference],
     }
 
     /// The width of `index` in bits.
