@@ -206,11 +206,12 @@ fn combine(a: i64, b: i64, operation: fn(i64, i64) -> Option<i64>) -> i64 {
 }
 
 impl StridedLayout {
-    /// The layout of a row-major buffer with no gaps.
+    /// The layout of a row-major buffer with no gaps. As in MLIR, the strides outside an empty dimension are dynamic.
     pub fn row_major(shape: &[i64]) -> Self {
         let mut strides = vec![1; shape.len()];
         for dimension in (1..shape.len()).rev() {
-            strides[dimension - 1] = combine(strides[dimension], shape[dimension], i64::checked_mul);
+            let size = if shape[dimension] == 0 { DYNAMIC } else { shape[dimension] };
+            strides[dimension - 1] = combine(strides[dimension], size, i64::checked_mul);
         }
         Self { strides, offset: 0 }
     }

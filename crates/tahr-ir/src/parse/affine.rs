@@ -30,7 +30,8 @@ impl<'a> Parser<'a> {
         Ok((names, dims, symbols))
     }
 
-    pub(super) fn affine_map(&mut self) -> Result<AffineMap> {
+    /// Takes `(d0)[s0] -> (d0 + s0)`.
+    pub fn affine_map(&mut self) -> Result<AffineMap> {
         let (names, dims, symbols) = self.affine_inputs()?;
         self.expect("->")?;
         Ok(AffineMap::new(dims, symbols, self.list("(", ")", |p| p.affine_sum(&mut Leaves::Declared(&names)))?))

@@ -29,7 +29,8 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn affine_map(&mut self, map: &AffineMap) {
+    /// Writes `(d0)[s0] -> (d0 + s0)`.
+    pub fn affine_map(&mut self, map: &AffineMap) {
         self.affine_inputs(map);
         self.list(" -> (", ")", map.results().iter().copied(), Self::affine_expr);
     }

@@ -1,0 +1,97 @@
+//! A region that frees its stack memory when it ends.
+
+use tahr_ir::constraints::ANY;
+use tahr_ir::{
+    Builder, EffectKind, InsertPoint, Ir, Op, OpState, OpView, Parser, Printer, RegionStyle, Result, Step, Traits,
+    Walk, ensure, ops,
+};
+
+use super::{Alloc, DIALECT, Realloc};
+
+ops! {
+    /// Runs its region once, and then frees what `memref.alloca` took inside it.
+    op AllocaScope = "memref.alloca_scope" {
+        results: { outputs*: ANY },
+        regions: { body },
+        traits: [AllocationScope, RecursiveEffects, SingleBlock, NonEmptyRegions, NoRegionArguments],
+        terminator: AllocaScopeReturn,
+        parse: parse_scope,
+        print: print_scope,
+        verify_regions: verify_scope,
+        canonicalize: [inline_needless_scope],
+    }
+
+    /// Ends a `memref.alloca_scope` and gives its results.
+    op AllocaScopeReturn = "memref.alloca_scope.return" {
+        operands: { values*: ANY },
+        traits: [Pure, ReturnLike],
+        parents: ["memref.alloca_scope"],
+        format: "attr-dict ($values^ `:` type($values))?",
+    }
+}
+
+fn parse_scope(p: &mut Parser, state: &mut OpState) -> Result {
+    state.result_types = p.optional_arrow_types()?.into();
+    let body = p.region(&[])?;
+    p.ensure_terminator(body, AllocaScopeReturn::DEF, state.location);
+    state.regions.push(body);
+    p.attr_dict(state)
+}
+
+fn print_scope(op: AllocaScope, p: &mut Printer) {
+    let ir = p.ir();
+    let results = op.outputs(ir);
+    // MLIR writes two spaces after the name.
+    p.text(" ");
+    if !results.is_empty() {
+        p.text(" -> (");
+        p.types_of(results);
+        p.text(")");
+    }
+    p.text(" ");
+    p.region(op.body(ir), RegionStyle { arguments: false, terminator: !results.is_empty() });
+    p.attr_dict(op, &[]);
+}
+
+fn verify_scope(op: AllocaScope, ir: &Ir) -> Result {
+    let Some(end) = op.body(ir).entry(ir).and_then(|block| block.last(ir)) else { return Ok(()) };
+    let fits = ir.types(end.operands(ir)) == ir.types(op.outputs(ir));
+    ensure!(fits, op, ir, "needs its region to return values of its own result types");
+    Ok(())
+}
+
+/// Loops count as allocation scopes, but free nothing once they are branches, so the search goes into them.
+fn may_use_stack(scope: AllocaScope, ir: &Ir) -> bool {
+    let mut walk = Walk::new(*scope);
+    while let Some(step) = walk.next(ir) {
+        match step {
+            Step::Enter(op) if op != *scope && op.is::<AllocaScope>(ir) => walk.skip_children(),
+            Step::Enter(op) if !op.is::<Alloc>(ir) && !op.is::<Realloc>(ir) => {
+                if op.own_effects(ir).is_none_or(|own| own.iter().any(|effect| effect.kind == EffectKind::Allocate)) {
+                    return true;
+                }
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Whether the function or scope around `op` ends right after it.
+fn ends_with_parent(op: Op, ir: &Ir) -> bool {
+    op.next(ir).is_some_and(|next| next.has(ir, Traits::ReturnLike))
+        && op.parent(ir).is_some_and(|parent| parent.has(ir, Traits::FunctionLike) || parent.is::<AllocaScope>(ir))
+}
+
+fn inline_needless_scope(op: AllocaScope, b: &mut Builder) -> Option<()> {
+    if !ends_with_parent(*op, b) && may_use_stack(op, b) {
+        return None;
+    }
+    let block = op.body(b).entry(b)?;
+    let end = block.last(b)?;
+    let values = end.operands(b).to_vec();
+    b.erase(end);
+    b.inline_block(block, InsertPoint::Before(*op), &[]);
+    b.replace(op, &values);
+    Some(())
+}
