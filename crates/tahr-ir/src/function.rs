@@ -82,7 +82,16 @@ pub fn parse(p: &mut Parser, state: &mut OpState) -> Result {
     state.set_attr("sym_name", Attr::string(p.symbol_name()?));
     let signature = parse_signature(p, state, false)?;
     state.set_attr("function_type", Type::function(&signature.inputs, &signature.results));
-    p.attr_dict_with_keyword(state)?;
+    let spelled_out = ["sym_name", "sym_visibility", "function_type"];
+    let location = p.location();
+    let mut extra = OpState::new(state.def, location);
+    p.attr_dict_with_keyword(&mut extra)?;
+    if let Some(name) = spelled_out.into_iter().find(|name| extra.attr(name).is_some()) {
+        let message = format_args!("'{name}' belongs in the function's heading, not among its attributes");
+        return Err(crate::Diagnostic::error(location, message));
+    }
+    state.attributes = extra.attributes;
+    state.properties.iter_mut().zip(extra.properties).for_each(|(own, extra)| *own = own.or(extra));
     parse_body(p, state, &signature)
 }
 

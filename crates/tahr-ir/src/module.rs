@@ -24,6 +24,8 @@ pub struct Module {
     pub root: Op,
     /// The blob of each `dense_resource` key: its alignment in four bytes, then the elements.
     pub resources: BTreeMap<&'static str, std::sync::Arc<[u8]>>,
+    /// What the text holds for other tools: each owner with its keys, and their values as they were spelled.
+    pub external_resources: Vec<(&'static str, Vec<(&'static str, String)>)>,
     /// What the parser accepted but thinks is a mistake.
     pub warnings: Vec<Diagnostic>,
 }
@@ -36,7 +38,13 @@ impl Module {
         ir.append_block(region, block);
         let mut state = OpState::new(builtin::ModuleOp::DEF, location);
         state.regions.push(region);
-        Self { root: ir.create(state), ir, resources: BTreeMap::new(), warnings: Vec::new() }
+        Self {
+            root: ir.create(state),
+            ir,
+            resources: BTreeMap::new(),
+            external_resources: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Reads and verifies a program. `file` is the name that locations get.
@@ -63,7 +71,7 @@ impl Module {
 
     /// The program as text.
     pub fn print(&self, options: PrintOptions) -> String {
-        crate::print::print_file(&self.ir, self.root, options, &self.resources)
+        crate::print::print_file(&self.ir, self.root, options, Some(self))
     }
 
     /// Frees what erased ops took, by moving the rest to a new arena. Every handle becomes invalid.

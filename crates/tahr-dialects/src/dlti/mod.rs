@@ -33,7 +33,7 @@ impl Key {
         match p.peek().kind {
             TokenKind::String => Ok(Self::Name(intern(&String::from_utf8_lossy(&p.string()?)))),
             _ if p.at_type() => p.ty().map(Self::Type),
-            _ => Err(p.expected("a type or a string as the key")),
+            _ => Err(p.error(format_args!("expected a type or a string as the key, found {}", p.peek()))),
         }
     }
 
@@ -99,9 +99,12 @@ impl Custom for Entry {
 }
 
 /// Reads a list of entries with distinct keys. `fault` says what else is wrong with it, if anything.
-fn parse_entries(p: &mut Parser, fault: fn(&[Entry]) -> Option<&'static str>) -> Result<Vec<Entry>> {
+fn parse_entries(p: &mut Parser, type_keys: bool, fault: fn(&[Entry]) -> Option<&'static str>) -> Result<Vec<Entry>> {
     let location = p.location();
-    let entries = p.list("<", ">", Entry::parse_in_list)?;
+    let entries = p.list("<", ">", |p| match p.at_type() && !type_keys {
+        true => Err(p.error("the keys of a target's description are strings")),
+        false => Entry::parse_in_list(p),
+    })?;
     let mut seen = FxHashSet::default();
     for Entry { key, .. } in &entries {
         if *key == Key::Name("") {
@@ -125,7 +128,7 @@ fn system_fault(entries: &[Entry]) -> Option<&'static str> {
 }
 
 macro_rules! entry_lists {
-    ($($(#[$doc:meta])* $name:ident = $attr:literal, $fault:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = $attr:literal, $type_keys:literal, $fault:expr;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         pub struct $name(pub Vec<Entry>);
@@ -134,7 +137,7 @@ macro_rules! entry_lists {
             const NAME: &str = $attr;
 
             fn parse(p: &mut Parser) -> Result<Self> {
-                parse_entries(p, $fault).map(Self)
+                parse_entries(p, $type_keys, $fault).map(Self)
             }
 
             fn print(&self, p: &mut Printer) {
@@ -146,13 +149,13 @@ macro_rules! entry_lists {
 
 entry_lists! {
     /// `#dlti.dl_spec<...>`: sizes, alignments and other facts of a data layout.
-    DataLayoutSpec = "dlti.dl_spec", |_| None;
+    DataLayoutSpec = "dlti.dl_spec", true, |_| None;
     /// `#dlti.map<...>`: entries of any meaning.
-    Map = "dlti.map", |_| None;
+    Map = "dlti.map", true, |_| None;
     /// `#dlti.target_system_spec<...>`: devices by name.
-    TargetSystemSpec = "dlti.target_system_spec", system_fault;
+    TargetSystemSpec = "dlti.target_system_spec", false, system_fault;
     /// `#dlti.target_device_spec<...>`: facts about one device.
-    TargetDeviceSpec = "dlti.target_device_spec", device_fault;
+    TargetDeviceSpec = "dlti.target_device_spec", false, device_fault;
 }
 
 /// `#dlti.function_pointer_alignment<32, function_dependent = false>`.

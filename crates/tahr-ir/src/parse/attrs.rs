@@ -175,7 +175,11 @@ impl<'a> Parser<'a> {
                     Some(Signedness::Signless) => *int.signed() == value || int.unsigned() == value,
                     _ => *int.signed() == value,
                 };
-                if fits { Ok(AttrKind::Integer(int, ty)) } else { fail(": it is out of range") }
+                match fits {
+                    true if negative && int.is_zero() => fail("; zero takes no sign"),
+                    true => Ok(AttrKind::Integer(int, ty)),
+                    false => fail(": it is out of range"),
+                }
             }
             (TokenKind::Word, None, Some(1)) => Ok(AttrKind::Integer(Int::new(1, u8::from(token.text == "true")), ty)),
             _ => fail(""),
@@ -185,19 +189,15 @@ impl<'a> Parser<'a> {
     /// Takes one element of an `array<T: ...>`, and gives its value, or the bits of a float.
     pub fn dense_array_element(&mut self, element: Type) -> Result<i64> {
         let literal = self.literal()?;
-        match element
-            .as_float()
-            .filter(|_| literal.token.kind == TokenKind::Integer && !literal.token.text.starts_with("0x"))
-        {
-            Some(kind) => {
-                Ok(Float::from_integer(kind, &integer_value(literal.token.text, literal.negative)).bits() as i64)
-            }
-            None => Ok(match self.number(literal, element)? {
-                AttrKind::Float(value, _) => value.bits() as i64,
-                AttrKind::Integer(value, _) => value.to_i64().unwrap_or_default(),
-                _ => unreachable!("a literal is an integer or a float"),
-            }),
+        if element.width() == Some(1) && literal.token.kind != TokenKind::Word {
+            let location = self.file.at(literal.token.line, literal.token.column);
+            return Err(Diagnostic::error(location, format_args!("an array of {element} holds 'true' and 'false'")));
         }
+        Ok(match self.number(literal, element)? {
+            AttrKind::Float(value, _) => value.bits() as i64,
+            AttrKind::Integer(value, _) => value.to_i64().unwrap_or_default(),
+            _ => unreachable!("a literal is an integer or a float"),
+        })
     }
 
     fn dense_array(&mut self) -> Result<Attr> {

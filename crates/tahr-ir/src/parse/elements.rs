@@ -70,12 +70,11 @@ impl<'a> Parser<'a> {
         Ok(Vec::new())
     }
 
-    fn elements_type(&mut self, known: Option<Type>) -> Result<(Type, &'static [i64])> {
+    fn elements_type(&mut self, known: Option<Type>, start: Location) -> Result<(Type, &'static [i64])> {
         let ty = known.map_or_else(|| self.colon_type(), Ok)?;
         let shape = ty.shape().filter(|shape| !shape.contains(&DYNAMIC));
-        let (line, column) = self.previous_end;
         let message = || format!("elements need a vector or tensor type of static shape, not {ty}");
-        Ok((ty, shape.ok_or_else(|| Diagnostic::error(self.file.at(line, column), message()))?))
+        Ok((ty, shape.ok_or_else(|| Diagnostic::error(start, message()))?))
     }
 
     fn pack(&self, elements: &Elements, ty: Type) -> Result<Attr> {
@@ -135,13 +134,13 @@ impl<'a> Parser<'a> {
 
     pub(super) fn dense(&mut self, known: Option<Type>) -> Result<Attr> {
         let elements = self.between("<", ">", Self::elements)?;
-        let (ty, _) = self.elements_type(known)?;
+        let (ty, _) = self.elements_type(known, elements.location)?;
         self.pack(&elements, ty)
     }
 
     pub(super) fn dense_resource(&mut self, known: Option<Type>) -> Result<Attr> {
-        let key = self.between("<", ">", Self::keyword_or_string)?;
-        Ok(Attr::new(AttrKind::DenseResource(key, self.elements_type(known)?.0)))
+        let (start, key) = (self.location(), self.between("<", ">", Self::keyword_or_string)?);
+        Ok(Attr::new(AttrKind::DenseResource(key, self.elements_type(known, start)?.0)))
     }
 
     pub(super) fn sparse(&mut self, known: Option<Type>) -> Result<Attr> {
@@ -152,7 +151,7 @@ impl<'a> Parser<'a> {
             }
             Ok((indices, p.elements()?))
         })?;
-        let (ty, shape) = self.elements_type(known)?;
+        let (ty, shape) = self.elements_type(known, indices.location)?;
         let fail = |message: String| Err(Diagnostic::error(indices.location, message));
         let rank = shape.len() as i64;
         let index_shape = indices.shape.clone().unwrap_or_else(|| vec![i64::from(!indices.parts.is_empty()), rank]);

@@ -1,20 +1,17 @@
 //! A whole file: aliases, top-level ops and resources, and going on after an error.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::elements::hex_bytes;
 use super::{Parser, TokenKind};
 use crate::builtin::ModuleOp;
-use crate::{Block, Context, Diagnostic, Diagnostics, Location, Module, Result};
+use crate::{Block, Context, Diagnostic, Diagnostics, Location, Module, Result, intern};
 
 /// After this many errors, more would only be noise.
 pub(super) const MAX_ERRORS: usize = 20;
 
 /// How much text one alias may stand for. A few lines of aliases that double each other could else fill any memory.
 const MAX_ALIAS_BYTES: usize = 1 << 28;
-
-type Resources = BTreeMap<&'static str, Arc<[u8]>>;
 
 pub(crate) fn parse_module(context: &Context, text: &str, start: Location) -> Result<Module, Diagnostics> {
     if u32::try_from(text.len()).is_err() {
@@ -24,7 +21,7 @@ pub(crate) fn parse_module(context: &Context, text: &str, start: Location) -> Re
     let body = module.body();
     let mut p = Parser::new(context, text, start);
     p.ir = std::mem::take(&mut module.ir);
-    let result = p.in_scope(|p| p.top_level(body, &mut module.resources));
+    let result = p.in_scope(|p| p.top_level(body, &mut module));
     if let Err(error) = result {
         p.errors.push(error);
     } else if p.errors.is_empty() {
@@ -44,12 +41,12 @@ pub(crate) fn parse_module(context: &Context, text: &str, start: Location) -> Re
 }
 
 impl Parser<'_> {
-    fn top_level(&mut self, body: Block, resources: &mut Resources) -> Result {
+    fn top_level(&mut self, body: Block, module: &mut Module) -> Result {
         loop {
             match self.token.kind {
                 TokenKind::End => return Ok(()),
                 TokenKind::Hash | TokenKind::Bang => self.alias_definition()?,
-                _ if self.at("{-#") => self.list("{-#", "#-}", |p| p.metadata(resources)).map(drop)?,
+                _ if self.at("{-#") => self.list("{-#", "#-}", |p| p.metadata(module)).map(drop)?,
                 _ => self.op_or_recover(body)?,
             }
         }
@@ -112,36 +109,51 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn metadata(&mut self, resources: &mut Resources) -> Result {
+    fn metadata(&mut self, module: &mut Module) -> Result {
         let (location, section) = (self.location(), self.keyword()?);
-        if section != "dialect_resources" && section != "external_resources" {
-            return Err(Diagnostic::error(location, "expected 'dialect_resources' or 'external_resources'"));
-        }
+        let group = match section {
+            "dialect_resources" => Self::dialect_resources,
+            "external_resources" => Self::external_resources,
+            _ => return Err(Diagnostic::error(location, "expected 'dialect_resources' or 'external_resources'")),
+        };
+        self.expect(":")?;
+        self.list("{", "}", |p| group(p, module)).map(drop)
+    }
+
+    /// Takes `: {key: value, ...}`. `value` gives what the next token stands for, without taking it.
+    fn resource_entries<T>(&mut self, value: fn(&Self) -> Result<T>) -> Result<Vec<(&'static str, T)>> {
         self.expect(":")?;
         self.list("{", "}", |p| {
-            let (location, owner) = (p.location(), p.keyword()?);
+            let key = if p.at_kind(TokenKind::String) { p.keyword_or_string()? } else { intern(p.keyword()?) };
             p.expect(":")?;
-            if section == "external_resources" {
-                let message = format_args!("the external resources of '{owner}' are dropped");
-                p.warnings.push(Diagnostic::new(crate::Severity::Warning, location, message));
-            } else if owner != "builtin" {
-                return Err(Diagnostic::error(location, format_args!("the dialect '{owner}' has no resources")));
-            }
-            p.list("{", "}", |p| {
-                let key = p.keyword_or_string()?;
-                p.expect(":")?;
-                if section == "dialect_resources" {
-                    let blob = hex_bytes(p.token.text).filter(|blob| {
-                        blob.first_chunk().is_some_and(|&head| u32::from_le_bytes(head).is_power_of_two())
-                    });
-                    let malformed =
-                        || p.error("expected a hexadecimal string that starts with an alignment of four bytes");
-                    resources.insert(key, blob.ok_or_else(malformed)?.into());
-                }
-                p.advance();
-                Ok(())
-            })
+            let value = value(p)?;
+            p.advance();
+            Ok((key, value))
         })
-        .map(drop)
+    }
+
+    fn dialect_resources(&mut self, module: &mut Module) -> Result {
+        let (location, owner) = (self.location(), self.keyword()?);
+        if owner != "builtin" {
+            return Err(Diagnostic::error(location, format_args!("the dialect '{owner}' has no resources")));
+        }
+        module.resources.extend(self.resource_entries(|p| {
+            let is_aligned =
+                |blob: &Vec<u8>| blob.first_chunk().is_some_and(|&head| u32::from_le_bytes(head).count_ones() <= 1);
+            let malformed = || p.error("expected a hexadecimal string that starts with an alignment of four bytes");
+            hex_bytes(p.token.text).filter(is_aligned).map(Arc::from).ok_or_else(malformed)
+        })?);
+        Ok(())
+    }
+
+    fn external_resources(&mut self, module: &mut Module) -> Result {
+        let owner = intern(self.keyword()?);
+        let entries =
+            self.resource_entries(|p| match p.at_kind(TokenKind::String) || p.at("true") || p.at("false") {
+                true => Ok(p.token.text.to_string()),
+                false => Err(p.error(format_args!("expected a string, 'true' or 'false', found {}", p.token))),
+            })?;
+        module.external_resources.push((owner, entries));
+        Ok(())
     }
 }

@@ -226,7 +226,10 @@ impl<'a> Parser<'a> {
 
     /// Takes a bare word.
     pub fn keyword(&mut self) -> Result<&'a str> {
-        if self.at_kind(TokenKind::Word) { Ok(self.advance().text) } else { Err(self.expected("a keyword")) }
+        if !self.at_kind(TokenKind::Word) {
+            return Err(self.error(format_args!("expected a keyword, found {}", self.token)));
+        }
+        Ok(self.advance().text)
     }
 
     /// Takes a string, and gives its bytes.

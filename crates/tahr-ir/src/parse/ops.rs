@@ -117,7 +117,12 @@ impl Parser<'_> {
         }
         self.attr_dict(&mut state)?;
         self.expect(":")?;
-        let signature = self.function_type()?;
+        let (location, signature) = (self.location(), self.function_type()?);
+        if operands.len() != signature.inputs.len() {
+            let (name, given, typed) = (def.name, operands.len(), signature.inputs.len());
+            let message = format!("'{name}' op has {given} operands here, but types for {typed}");
+            return Err(Diagnostic::error(location, message));
+        }
         self.add_operands(&mut state, &operands, &signature.inputs)?;
         state.result_types.extend_from_slice(&signature.results);
         Ok(state)

@@ -7,7 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::Printer;
 use super::attrs::ShowType;
-use crate::{Attr, AttrKind, with_stack};
+use crate::{Attr, AttrKind, Type, TypeKind, with_stack};
+
+/// A tuple of more types than this gets an alias.
+pub(super) const LONGEST_PLAIN_TUPLE: usize = 16;
 
 struct Alias {
     attr: Attr,
@@ -28,6 +31,10 @@ pub(super) struct Aliases {
     /// Each use, in the order that counts as "first", and whether it allows a definition at the end.
     pub(super) uses: Vec<(usize, bool)>,
     order: Vec<usize>,
+    /// Whether what is being written may use aliases but not add any.
+    only_known: bool,
+    /// Whether something was written in full there that may get an alias later.
+    missed: bool,
 }
 
 fn prefix(attr: Attr) -> Option<&'static str> {
@@ -36,6 +43,9 @@ fn prefix(attr: Attr) -> Option<&'static str> {
         AttrKind::IntegerSet(_) => Some("set"),
         AttrKind::Location(_) => Some("loc"),
         AttrKind::Distinct(_, inner) if *inner != Attr::unit() => Some("distinct"),
+        AttrKind::Type(ty) => {
+            matches!(ty.kind(), TypeKind::Tuple(parts) if parts.len() > LONGEST_PLAIN_TUPLE).then_some("!tuple")
+        }
         AttrKind::Custom(value) => value.0.alias(),
         _ => None,
     }
@@ -56,6 +66,10 @@ impl Printer<'_> {
 
     pub(super) fn note_alias(&mut self, attr: Attr, may_follow: bool) -> Option<usize> {
         let prefix = prefix(attr).filter(|_| !self.options.local)?;
+        if self.aliases.only_known {
+            self.aliases.missed |= !self.aliases.ids.contains_key(&attr);
+            return self.aliases.ids.get(&attr).copied();
+        }
         let id = self.aliases.ids.get(&attr).copied().unwrap_or_else(|| self.new_alias(attr, prefix));
         self.aliases.uses.push((id, may_follow));
         Some(id)
@@ -64,7 +78,7 @@ impl Printer<'_> {
     /// Finds the aliases inside `attr` by printing it and taking the text back.
     fn new_alias(&mut self, attr: Attr, prefix: &'static str) -> usize {
         let (length, uses) = (self.out.len(), self.aliases.uses.len());
-        with_stack(|| self.plain_attr(attr, ShowType::Always));
+        with_stack(|| self.definition(attr));
         self.out.truncate(length);
         let aliases = &mut self.aliases;
         let children: Vec<_> = aliases.uses.drain(uses..).map(|child| child.0).collect();
@@ -77,13 +91,13 @@ impl Printer<'_> {
 
     fn alias_name(&mut self, id: usize) {
         let Alias { prefix, number, .. } = self.aliases.all[id];
-        self.out.extend(["#", prefix]);
+        self.out.extend([if prefix.starts_with('!') { "" } else { "#" }, prefix]);
         if number > 0 {
             self.integer(number as i64);
         }
     }
 
-    /// Fixes the order and the numbers, and says whether any number changed.
+    /// Fixes the order and the numbers, and says whether the text so far no longer fits them.
     pub(super) fn settle_aliases(&mut self) -> bool {
         let aliases = &mut self.aliases;
         let (mut seen, mut order) = (vec![false; aliases.all.len()], Vec::new());
@@ -100,7 +114,7 @@ impl Printer<'_> {
         }
         order.sort_by_key(|&id| (aliases.all[id].depth, aliases.all[id].prefix));
         aliases.counts.clear();
-        let mut changed = false;
+        let mut changed = aliases.missed;
         for &id in &order {
             let number = aliases.next_number(aliases.all[id].prefix);
             changed |= std::mem::replace(&mut aliases.all[id].number, number) != number;
@@ -109,23 +123,42 @@ impl Printer<'_> {
         changed
     }
 
-    /// Puts the definitions before and after the text so far.
-    pub(super) fn alias_definitions(&mut self) {
-        let order = std::mem::take(&mut self.aliases.order);
-        for at_end in [true, false] {
-            let start = self.out.len();
-            for &id in &order {
-                if self.aliases.all[id].at_end == at_end {
-                    self.alias_name(id);
-                    self.text(" = ");
-                    self.plain_attr(self.aliases.all[id].attr, ShowType::Always);
-                    self.text("\n");
-                }
-            }
-            if !at_end && self.out.len() > start {
-                let head = self.out.split_off(start);
-                self.out.insert_str(0, &head);
+    /// Writes what an alias stands for.
+    fn definition(&mut self, attr: Attr) {
+        match attr.as_type().map(Type::kind) {
+            Some(TypeKind::Tuple(parts)) => self.tuple(parts),
+            _ => self.plain_attr(attr, ShowType::Always),
+        }
+    }
+
+    /// Writes the definitions that follow the ops, or those that precede them.
+    pub(super) fn definitions(&mut self, at_end: bool) {
+        for position in 0..self.aliases.order.len() {
+            let id = self.aliases.order[position];
+            if self.aliases.all[id].at_end == at_end {
+                self.alias_name(id);
+                self.text(" = ");
+                self.definition(self.aliases.all[id].attr);
+                self.text("\n");
             }
         }
+    }
+
+    /// Puts the definitions before and after the text so far.
+    pub(super) fn alias_definitions(&mut self) {
+        self.definitions(true);
+        let start = self.out.len();
+        self.definitions(false);
+        if self.out.len() > start {
+            let head = self.out.split_off(start);
+            self.out.insert_str(0, &head);
+        }
+    }
+
+    /// Writes `attr` with only the aliases that something else calls for.
+    pub(super) fn attr_without_new_aliases(&mut self, attr: Attr) {
+        self.aliases.only_known = true;
+        self.attr(attr);
+        self.aliases.only_known = false;
     }
 }

@@ -116,6 +116,12 @@ impl Printer<'_> {
                 self.resources.push(key);
                 self.list("dense_resource<", ">", [*key], Self::keyword_or_string);
             }
+            // The one index into a shape of rank 0 has no numbers, which would print as nothing.
+            AttrKind::Sparse(_, values, ty)
+                if ty.rank() == Some(0) && values.ty().and_then(Type::element_count) == Some(1) =>
+            {
+                self.list("sparse<[[]], ", ">", [*values], |p, values| p.elements(values, true));
+            }
             AttrKind::Sparse(indices, values, _) => {
                 let parts = [(*indices, false), (*values, true)];
                 let any = values.ty().and_then(Type::element_count) != Some(0);

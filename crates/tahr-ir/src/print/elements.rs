@@ -42,7 +42,7 @@ impl Printer<'_> {
             }
             self.text(")");
         } else {
-            self.number(&unpack(ty, bytes));
+            self.number(&unpack(if ty.width() == Some(1) { Type::i1() } else { ty }, bytes));
         }
     }
 

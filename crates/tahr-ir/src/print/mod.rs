@@ -7,11 +7,11 @@ mod elements;
 mod format;
 mod names;
 mod ops;
+mod resources;
 mod types;
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use aliases::Aliases;
 pub use format::PrintedFields;
@@ -19,7 +19,7 @@ use names::Names;
 pub use ops::RegionStyle;
 use rustc_hash::FxHashMap;
 
-use crate::{AffineExpr, AffineMap, Attr, IntegerSet, Ir, Location, Op, Type};
+use crate::{AffineExpr, AffineMap, Attr, IntegerSet, Ir, Location, Module, Op, Type};
 
 /// What to print besides the program's meaning.
 #[derive(Clone, Copy, Debug, Default)]
@@ -159,51 +159,31 @@ impl<'a> Printer<'a> {
         self.out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
         self.text("\"");
     }
-
-    fn resource_section(&mut self, blobs: &BTreeMap<&'static str, Arc<[u8]>>) {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let used = self.resources.iter().filter(|&&key| seen.insert(key));
-        let used: Vec<_> = used.filter_map(|key| blobs.get_key_value(key)).collect();
-        for (position, (key, blob)) in used.iter().enumerate() {
-            self.text(if position == 0 {
-                "\n{-#\n  dialect_resources: {\n    builtin: {\n      "
-            } else {
-                ",\n      "
-            });
-            self.keyword_or_string(key);
-            self.text(": ");
-            self.hex_string(blob);
-        }
-        if !used.is_empty() {
-            self.text("\n    }\n  }\n#-}\n");
-        }
-    }
 }
 
-pub(crate) fn print_file(
-    ir: &Ir,
-    root: Op,
-    options: PrintOptions,
-    blobs: &BTreeMap<&'static str, Arc<[u8]>>,
-) -> String {
+/// `module` has the resources that follow the ops.
+pub(crate) fn print_file(ir: &Ir, root: Op, options: PrintOptions, module: Option<&Module>) -> String {
     let mut p = Printer::new(ir, options);
     p.names = Names::new(ir, root, options.generic);
     p.op(root);
     // An alias is named when it is first met. Where the order of definition turns out to differ, all is printed again.
-    if p.settle_aliases() {
+    // So it is for distinct attributes, which are numbered from the top of the text.
+    if p.settle_aliases() | !p.distinct.is_empty() {
+        p.distinct.clear();
+        p.definitions(false);
         p.out.clear();
         p.op(root);
     }
     p.text("\n");
     p.alias_definitions();
-    p.resource_section(blobs);
+    module.inspect(|module| p.resource_section(module));
     p.out
 }
 
 impl Op {
     /// The op and all inside it as text. It must verify, unless the form is generic.
     pub fn print(self, ir: &Ir, options: PrintOptions) -> String {
-        print_file(ir, self, options, &BTreeMap::new())
+        print_file(ir, self, options, None)
     }
 }
 

@@ -222,7 +222,7 @@ impl Printer<'_> {
         entries.sort_unstable_by_key(|entry| entry.0);
         match entries[..] {
             [] => {}
-            [(_, all)] if !def.is_registered() => self.list(" <", ">", [all], Self::attr),
+            [(_, all)] if !def.is_registered() => self.list(" <", ">", [all], Self::attr_without_new_aliases),
             _ => self.list(" <", ">", [&entries[..]], Self::dictionary),
         }
         let mut later = self.aliases.uses.split_off(mark);

@@ -1,6 +1,7 @@
 //! Types.
 
 use super::Printer;
+use super::aliases::LONGEST_PLAIN_TUPLE;
 use crate::{CustomValue, DYNAMIC, Signedness, Type, TypeKind, Value, with_stack};
 
 impl Printer<'_> {
@@ -25,7 +26,8 @@ impl Printer<'_> {
     fn composite_type(&mut self, ty: Type, kind: &TypeKind) {
         let (name, parts) = match kind {
             TypeKind::Complex(part) => return self.list("complex<", ">", [*part], Self::ty),
-            TypeKind::Tuple(parts) => return self.list("tuple<", ">", parts.iter().copied(), Self::ty),
+            TypeKind::Tuple(parts) if parts.len() > LONGEST_PLAIN_TUPLE && self.alias(ty.into(), false) => return,
+            TypeKind::Tuple(parts) => return self.tuple(parts),
             TypeKind::Function(function) => return self.functional_type(&function.inputs, &function.results),
             TypeKind::Opaque(dialect, text) => return self.dialect_item("!", dialect, |p| p.text(text)),
             TypeKind::Custom(value) => return self.custom("!", value),
@@ -51,6 +53,10 @@ impl Printer<'_> {
             if ty.is_memref() { self.attr_in_list(part) } else { self.attr(part) }
         }
         self.text(">");
+    }
+
+    pub(super) fn tuple(&mut self, parts: &[Type]) {
+        self.list("tuple<", ">", parts.iter().copied(), Self::ty);
     }
 
     /// Writes a number, or `?` for [`DYNAMIC`].
