@@ -5,6 +5,7 @@ use tahr_ir::{Builder, DYNAMIC, DenseI64, Ir, Op, OpState, Result, Type, Value, 
 
 use super::DIALECT;
 use super::shape::{Dim, FIXED, check_same_lanes, dims, has_dimensions, sizes, vector_of, vector_or_scalar};
+use super::simplify::{elements, keep_splat, masks};
 use crate::mixed;
 
 /// In a position or a shuffle's mask, asks for poison.
@@ -24,6 +25,15 @@ ops! {
         format: "$source `` custom<mixed::SQUARE>($dynamic_position, $static_position) attr-dict
             `:` type($result) `from` type($source)",
         verify: verify_extract,
+        fold: elements::fold_extract,
+        canonicalize: [
+            elements::make_position_static,
+            elements::extract_from_origin,
+            elements::extract_from_broadcast,
+            elements::extract_from_shape_cast,
+            elements::extract_from_list,
+            masks::extract_from_mask,
+        ],
     }
 
     /// `dest` with another element or trailing part at a position. A position outside the vector gives poison.
@@ -36,6 +46,14 @@ ops! {
         format: "$valueToStore `,` $dest custom<mixed::SQUARE>($dynamic_position, $static_position) attr-dict
             `:` type($valueToStore) `into` type($dest)",
         verify: verify_insert,
+        fold: elements::fold_insert,
+        canonicalize: [
+            elements::make_position_static,
+            elements::insert_everything,
+            keep_splat,
+            elements::insert_over_insert,
+            elements::insert_each_element,
+        ],
     }
 
     /// Every element of a vector, in row-major order.
@@ -45,6 +63,8 @@ ops! {
         infer: infer_elements,
         traits: [Pure],
         format: "$source attr-dict `:` type($source)",
+        fold: elements::fold_to_elements,
+        canonicalize: [elements::elements_of_broadcast],
     }
 
     /// The vector of the given elements, in row-major order.
@@ -55,6 +75,8 @@ ops! {
         traits: [Pure],
         format: "$elements attr-dict `:` type($dest)",
         verify: verify_from_elements,
+        fold: elements::fold_from_elements,
+        canonicalize: [elements::list_of_one_value, elements::list_in_order],
     }
 }
 

@@ -6,6 +6,7 @@ use tahr_ir::{
 };
 
 use super::shape::{BOOLS, Dim, MASK, dims, vector_of};
+use super::simplify::masks;
 use super::{Contract, DIALECT, Gather, MultiReduction, OuterProduct, Reduction, Transfer, TransferRead, transfer};
 
 ops! {
@@ -16,6 +17,7 @@ ops! {
         traits: [Pure],
         format: "$mask_dim_sizes attr-dict `:` type($result)",
         verify: verify_constant_mask,
+        fold: masks::fold_constant_mask,
     }
 
     /// The mask that is set where each index is less than its bound, read as signed. A vector of rank 0 has one bound.
@@ -25,6 +27,7 @@ ops! {
         traits: [Pure],
         format: "$bounds attr-dict `:` type($result)",
         verify: |op: CreateMask, ir| check_bound_count(*op, ir, op.bounds(ir).len()).map(drop),
+        canonicalize: [masks::make_mask_constant],
     }
 
     /// Runs the one op inside it on the lanes whose mask is set. The others of the result come from `passthru`.
@@ -33,11 +36,12 @@ ops! {
         results: { outputs*: ANY },
         regions: { maskRegion },
         terminator: Yield,
-        traits: [RecursiveEffects, SingleBlock, NonEmptyRegions, NoRegionArguments],
+        traits: [RecursiveEffects, Speculatable, ReinterpretsBody, SingleBlock, NonEmptyRegions, NoRegionArguments],
         parse: parse_mask,
         print: print_mask,
         verify: verify_mask,
         verify_regions: verify_mask_type,
+        canonicalize: [masks::drop_mask],
     }
 
     /// Ends a `vector.mask`, and gives it its results.

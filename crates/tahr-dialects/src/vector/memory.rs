@@ -6,6 +6,8 @@ use tahr_ir::{Attr, Effect, EffectKind, Ir, Op, Result, StridedLayout, Type, Typ
 
 use super::DIALECT;
 use super::shape::{MASK, RANKED, dims, has_dimensions, lane, sizes};
+use super::simplify::memory;
+use crate::memref::ViewLike;
 
 pub(super) const BUFFER: TypeConstraint =
     TypeConstraint::new("a ranked memref or tensor", |ty| ty.as_memref().is_some() || ty.as_tensor().is_some());
@@ -26,6 +28,7 @@ ops! {
 
     family Unmasked {
         properties: { nontemporal?: bool = false },
+        canonicalize: [memory::skip_cast],
     }
 
     family MaskedRead {
@@ -35,6 +38,7 @@ ops! {
         format: "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict
             `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
         verify: verify_masked,
+        canonicalize: [memory::drop_empty_access, memory::drop_full_mask, memory::skip_cast],
     }
 
     family MaskedWrite {
@@ -42,6 +46,7 @@ ops! {
         format: "$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict
             `:` type($base) `,` type($mask) `,` type($valueToStore)",
         verify: verify_masked,
+        canonicalize: [memory::drop_empty_access, memory::drop_full_mask, memory::skip_cast],
     }
 
     /// Reads the block of memory that starts at `indices` and spans the trailing dimensions, or one element of a
@@ -92,6 +97,7 @@ ops! {
             `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
         verify: verify_indexed,
         interfaces: [DynamicEffects(|op, ir| effects_on(ir, op.operand(ir, 0), EffectKind::Read))],
+        canonicalize: [memory::drop_empty_access, memory::access_neighbours],
     }
 
     /// Writes each lane whose mask is set to `indices` elements past `base[offsets]`. For a tensor it gives a new one.
@@ -102,6 +108,7 @@ ops! {
             `:` type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
         verify: verify_scatter,
         interfaces: [DynamicEffects(|op, ir| effects_on(ir, op.operand(ir, 0), EffectKind::Write))],
+        canonicalize: [memory::drop_empty_access, memory::access_neighbours],
     }
 
     /// Views the trailing dimensions of a memref as those of its vector elements.
@@ -111,6 +118,7 @@ ops! {
         traits: [Pure],
         format: "$memref attr-dict `:` type($memref) `to` type($result)",
         verify: verify_type_cast,
+        interfaces: [ViewLike::FIRST],
     }
 }
 

@@ -9,6 +9,7 @@ mod memory;
 mod rearrange;
 mod reduce;
 mod shape;
+mod simplify;
 mod slices;
 mod transfer;
 mod transfer_syntax;

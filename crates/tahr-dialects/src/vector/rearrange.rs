@@ -4,6 +4,7 @@ use tahr_ir::constraints::{ANY, VECTOR};
 use tahr_ir::{DenseI64, IBig, Ir, OpState, Result, Type, ensure, ops};
 
 use super::shape::{Dim, FIXED, RANKED, bits, check_same_lanes, dims, sizes, vector_of};
+use super::simplify::{keep_splat, masks, rearrange};
 use super::{DIALECT, POISON_INDEX};
 
 ops! {
@@ -14,6 +15,8 @@ ops! {
         traits: [Pure],
         format: "$source attr-dict `:` type($source) `to` type($vector)",
         verify: verify_broadcast,
+        fold: rearrange::fold_broadcast,
+        canonicalize: [rearrange::broadcast_directly],
     }
 
     /// Picks rows by their position along the first dimension, counting through `v1` and then `v2`.
@@ -25,6 +28,8 @@ ops! {
         traits: [Pure],
         format: "operands $mask attr-dict `:` type(operands)",
         verify: verify_shuffle,
+        fold: rearrange::fold_shuffle,
+        canonicalize: [keep_splat, rearrange::shuffle_of_scalars, rearrange::shuffle_as_interleave],
     }
 
     /// Takes elements from two vectors in turn, along the last dimension.
@@ -34,6 +39,8 @@ ops! {
         types: { rhs = lhs, result = doubled(lhs) },
         traits: [Pure],
         format: "$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)",
+        fold: rearrange::fold_interleave,
+        canonicalize: [keep_splat],
     }
 
     /// The elements at even and at odd positions of the last dimension.
@@ -43,6 +50,7 @@ ops! {
         types: { res1 = halved(source), res2 = res1 },
         traits: [Pure],
         format: "$source attr-dict `:` type($source) `->` type($res1)",
+        fold: rearrange::fold_deinterleave,
     }
 
     /// The same elements, in row-major order, in another shape.
@@ -52,6 +60,8 @@ ops! {
         traits: [Pure],
         format: "$source attr-dict `:` type($source) `to` type($result)",
         verify: verify_shape_cast,
+        fold: rearrange::fold_shape_cast,
+        canonicalize: [rearrange::reshape_directly, rearrange::reshape_broadcast, masks::reshape_mask],
     }
 
     /// Reads the bits of the last dimension as elements of another type.
@@ -61,6 +71,8 @@ ops! {
         traits: [Pure],
         format: "$source attr-dict `:` type($source) `to` type($result)",
         verify: verify_bitcast,
+        fold: rearrange::fold_bitcast,
+        canonicalize: [rearrange::bitcast_directly],
     }
 
     /// Reorders dimensions: number `i` of the result is number `permutation[i]` of `vector`.
@@ -71,6 +83,14 @@ ops! {
         traits: [Pure],
         format: "$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)",
         verify: verify_transpose,
+        fold: rearrange::fold_transpose,
+        canonicalize: [
+            rearrange::transpose_twice,
+            rearrange::transpose_reshaped,
+            rearrange::transpose_broadcast,
+            rearrange::transpose_list,
+            masks::transpose_mask,
+        ],
     }
 }
 

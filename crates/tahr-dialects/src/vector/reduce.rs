@@ -4,6 +4,7 @@ use tahr_ir::constraints::{ANY, VECTOR};
 use tahr_ir::{DenseI64, Ir, Result, ensure, ops};
 
 use super::shape::{RANKED, check_result, dims, sizes, vector_or_scalar};
+use super::simplify::reduce;
 use super::{CombiningKind, DIALECT};
 use crate::arith::FastMath;
 
@@ -18,6 +19,7 @@ ops! {
         format: "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict
             `:` type($vector) `into` type($dest)",
         verify: verify_reduction,
+        canonicalize: [reduce::reduce_one_element],
     }
 
     /// Combines `acc` with the elements of `source` along some of its dimensions.
@@ -29,6 +31,7 @@ ops! {
         traits: [Pure],
         format: "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)",
         verify: verify_multi_reduction,
+        canonicalize: [reduce::reduce_unit_dimensions],
     }
 
     /// The running combination along one dimension, and the last of them. An exclusive scan starts with

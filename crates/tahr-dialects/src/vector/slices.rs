@@ -4,6 +4,7 @@ use tahr_ir::{I64List, Ir, Op, Result, Type, TypeConstraint, Value, ensure, ops}
 
 use super::DIALECT;
 use super::shape::{Dim, RANKED, check_result, check_same_lanes, dims, sizes, vector_of};
+use super::simplify::{keep_splat, masks, slices};
 
 const ROW: TypeConstraint = TypeConstraint::new("a vector of rank 1", |ty| ty.is_vector() && ty.rank() == Some(1));
 const SCALABLE_ROW: TypeConstraint =
@@ -18,6 +19,13 @@ ops! {
         traits: [Pure],
         format: "$source attr-dict `:` type($source) `to` type($result)",
         verify: verify_extract,
+        fold: slices::fold_extract,
+        canonicalize: [
+            slices::slice_of_insert,
+            slices::slice_of_broadcast,
+            masks::slice_of_mask,
+            slices::slice_as_extract,
+        ],
     }
 
     /// `dest` with a block replaced. There is an offset for each of its dimensions, and `valueToStore` spans the
@@ -30,6 +38,8 @@ ops! {
         traits: [Pure],
         format: "$valueToStore `,` $dest attr-dict `:` type($valueToStore) `into` type($dest)",
         verify: verify_insert,
+        fold: slices::fold_insert,
+        canonicalize: [keep_splat],
     }
 
     /// A run of elements of a scalable vector. For a scalable result, `pos` is scaled too.

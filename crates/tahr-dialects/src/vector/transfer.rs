@@ -6,12 +6,14 @@ use tahr_ir::{AffineExpr, AffineMap, EffectKind, Ir, Op, Result, Type, Value, en
 
 use super::memory::{BUFFER, RANKED_TENSOR, check_index_count, effects_on};
 use super::shape::{Dim, MASK, bits, dims, lane, vector_of};
+use super::simplify::memory;
 use super::{DIALECT, InBounds, transfer_syntax};
 
 ops! {
     family Transferring {
         properties: { permutation_map: &'static AffineMap, in_bounds: InBounds },
         print: transfer_syntax::print,
+        canonicalize: [memory::prove_in_bounds, memory::drop_transfer_mask],
     }
 
     /// Reads the block that starts at `indices`. Dimension `i` of the vector runs along the dimension of `base` that
@@ -26,6 +28,7 @@ ops! {
             DynamicEffects(|op, ir| effects_on(ir, op.operand(ir, 0), EffectKind::Read)),
             Speculation(|op, ir| stays_in_tensor(op, ir)),
         ],
+        canonicalize: [memory::skip_cast, memory::read_after_write],
     }
 
     /// Writes what [`TransferRead`] would read, apart from lanes outside `base` or masked off. For a tensor it gives a
@@ -39,6 +42,7 @@ ops! {
             DynamicEffects(|op, ir| effects_on(ir, op.operand(ir, 1), EffectKind::Write)),
             Speculation(|op, ir| stays_in_tensor(op, ir)),
         ],
+        canonicalize: [memory::skip_cast, memory::write_after_read, memory::write_after_write],
     }
 }
 

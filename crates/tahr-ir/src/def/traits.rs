@@ -54,6 +54,8 @@ impl Traits {
     pub const SameVariadicOperandSize: Self = Self(1 << 20);
     /// Each of its regions has a block.
     pub const NonEmptyRegions: Self = Self(1 << 21);
+    /// It changes what the ops inside it do, so they neither equal an op outside nor may be moved out.
+    pub const ReinterpretsBody: Self = Self(1 << 22);
 
     /// The union.
     pub const fn with(self, other: Self) -> Self {

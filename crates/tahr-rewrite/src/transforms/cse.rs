@@ -69,7 +69,9 @@ impl Eliminator {
 
     /// Each of these three says whether anything inside may write to memory.
     fn regions_of(&mut self, job: &mut Job, op: Op) -> bool {
-        let is_boundary = op.has(job.ir, Traits::IsolatedFromAbove) || !op.def(job.ir).is_registered();
+        let is_boundary = op.has(job.ir, Traits::IsolatedFromAbove)
+            || op.has(job.ir, Traits::ReinterpretsBody)
+            || !op.def(job.ir).is_registered();
         let mut fresh = Self::default();
         let eliminator = if is_boundary { &mut fresh } else { self };
         let mut writes = false;
