@@ -1,9 +1,21 @@
 //! Conversions between Tahr's dialects, each a pass under MLIR's name.
 #![forbid(unsafe_code)]
 
+mod arith_expand;
+mod math;
+mod positions;
 pub mod to_llvm;
 
 use tahr_rewrite::PassDef;
 
 /// Every pass of this crate.
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[
+    &arith_expand::PASS,
+    &math::expand::PASS,
+    &math::funcs::PASS,
+    &math::libm::PASS,
+    &to_llvm::arith::PASS,
+    &to_llvm::index::PASS,
+    &to_llvm::math::PASS,
+    &to_llvm::ub::PASS,
+];

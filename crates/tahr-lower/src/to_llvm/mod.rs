@@ -1,5 +1,24 @@
 //! The conversions to the llvm dialect, and what they share.
 
+pub(crate) mod arith;
 pub mod descriptor;
+mod elementwise;
+pub(crate) mod index;
+pub(crate) mod math;
 pub mod offsets;
 pub mod types;
+pub(crate) mod ub;
+
+use tahr_ir::Result;
+use tahr_rewrite::{Conversion, Job, OptionDef};
+
+/// An option that MLIR's pipelines give to these passes.
+const INDEX_BITWIDTH: OptionDef =
+    OptionDef::choice("index-bitwidth", &["0", "64"], "The width of index, which is always 64");
+
+/// Runs the patterns that `populate` adds, with the llvm dialect's types.
+fn run(job: &mut Job, populate: fn(&mut Conversion)) -> Result {
+    let mut conversion = Conversion::new(types::convert_type);
+    populate(&mut conversion);
+    conversion.run(job)
+}
