@@ -119,6 +119,7 @@ impl Hash for CustomValue {
 }
 
 /// How the parser finds and reads one of a dialect's types (`H` is [`Type`]) or attributes (`H` is [`Attr`]).
+#[derive(Clone, Copy)]
 pub struct CustomDef<H> {
     pub(crate) name: &'static str,
     pub(crate) parse: fn(&mut Parser) -> Result<H>,

@@ -2,6 +2,7 @@
 
 use tahr_ir::{Attr, Builder, Folded, Ir, Op, Result, Type, ensure};
 
+use super::attrs::rules::{DEREFERENCEABLE, SHORT_DEREFERENCEABLE};
 use super::types::constraints::{FLOATS, INTS, NON_AGGREGATE, PTRS, lane, lanes};
 use super::{DIALECT, Overflow, address_space};
 
@@ -29,8 +30,9 @@ tahr_ir::ops! {
     op IntToPtr = "llvm.inttoptr": Cast {
         operands: { arg: INTS },
         results: { res: PTRS },
-        properties: { dereferenceable?: Attr },
-        format: "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)",
+        properties: { dereferenceable?: Attr where DEREFERENCEABLE },
+        format: "$arg (`dereferenceable` `` custom<SHORT_DEREFERENCEABLE>($dereferenceable)^)? attr-dict
+                 `:` type($arg) `to` type($res)",
     }
     /// The address of a pointer.
     op PtrToInt = "llvm.ptrtoint": Cast { operands: { arg: PTRS }, results: { res: INTS } }

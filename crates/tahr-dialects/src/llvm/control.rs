@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use tahr_ir::constraints::{ANY, SIGNLESS};
 use tahr_ir::interfaces::Branch;
-use tahr_ir::{Attr, Dense, DenseI32, Directive, IBig, Ir, Op, ParsedFields, Parser, Result, Type, Value, ensure};
+use tahr_ir::{
+    Attr, Dense, DenseI32, Directive, IBig, Ir, Op, Operand, ParsedFields, Parser, Result, Type, Value, ensure,
+};
 
+use super::attrs::rules::LOOP;
 use super::types::constraints::VALUE;
 use super::{DIALECT, Func};
 
@@ -14,7 +17,7 @@ tahr_ir::ops! {
     op Br = "llvm.br" {
         operands: { destOperands*: VALUE },
         successors: { dest },
-        properties: { loop_annotation?: Attr },
+        properties: { loop_annotation?: Attr where LOOP },
         traits: [Pure, Terminator],
         interfaces: [Branch::UNCONDITIONAL],
         format: "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
@@ -23,7 +26,7 @@ tahr_ir::ops! {
     op CondBr = "llvm.cond_br" {
         operands: { condition = Type::i1(), trueDestOperands*: VALUE, falseDestOperands*: VALUE },
         successors: { trueDest, falseDest },
-        properties: { branch_weights?: DenseI32, loop_annotation?: Attr },
+        properties: { branch_weights?: DenseI32, loop_annotation?: Attr where LOOP },
         traits: [Pure, Terminator],
         interfaces: [Branch::CONDITIONAL],
         format: "$condition (`weights` `(` $branch_weights^ `)`)? `,`
@@ -129,6 +132,19 @@ pub(super) fn case_values(ty: Type, cases: Vec<Attr>) -> Option<Attr> {
     (!cases.is_empty()).then(|| Dense::new(Type::vector(&[cases.len() as i64], ty), cases).into())
 }
 
+/// Reads `(%x, %y : i32, f32)` or `()` onto the ends of the lists, and says how many values it had.
+pub(super) fn parse_typed_operands(p: &mut Parser, operands: &mut Vec<Operand>, types: &mut Vec<Type>) -> Result<i64> {
+    p.between("(", ")", |p| {
+        let found = p.operands()?;
+        if !found.is_empty() {
+            p.expect(":")?;
+            types.extend(p.types()?);
+        }
+        operands.extend_from_slice(&found);
+        if types.len() == operands.len() { Ok(found.len() as i64) } else { Err(p.error("each value needs one type")) }
+    })
+}
+
 /// Reads `[^a(%x : i32), ^b]` with `before` in front of each block, into the four fields from `first` on: the
 /// successors, their operands, the types of those, and their numbers.
 pub(super) fn parse_targets(
@@ -141,14 +157,7 @@ pub(super) fn parse_targets(
     let sizes = p.list("[", "]", |p| {
         before(p)?;
         fields.add_successor(first, p.successor()?);
-        let start = operands.len();
-        if p.eat("(") {
-            operands.extend(p.operands()?);
-            p.expect(":")?;
-            types.extend(p.types()?);
-            p.expect(")")?;
-        }
-        Ok((operands.len() - start) as i64)
+        if p.at("(") { parse_typed_operands(p, &mut operands, &mut types) } else { Ok(0) }
     })?;
     fields.set_operands(first + 1, &operands);
     fields.set_types(first + 2, &types);

@@ -5,6 +5,7 @@ use tahr_ir::interfaces::DynamicEffects;
 use tahr_ir::{Attr, Effect, EffectKind, Ir, Op, OpState, Parser, Printer, Result, Type, Value, ensure};
 
 use super::AtomicOrdering::{self, AcqRel, Acquire, Monotonic, NotAtomic, Release, Unordered};
+use super::attrs::rules::{ACCESS_GROUPS, ALIAS_SCOPES, DEREFERENCEABLE, SHORT_DEREFERENCEABLE, TBAA_TAGS};
 use super::types::constraints::{INT_OR_PTR, LOADABLE, PTR, VALUE, allows_memory, lane, with_flag};
 use super::{AtomicBinOp, DIALECT, is_compatible_float, is_ptr};
 
@@ -12,7 +13,8 @@ tahr_ir::ops! {
     family Access {
         properties: {
             alignment?: i64, volatile_?: (), syncscope?: &'static str,
-            access_groups?: Attr, alias_scopes?: Attr, noalias_scopes?: Attr, tbaa?: Attr,
+            access_groups?: Attr where ACCESS_GROUPS, tbaa?: Attr where TBAA_TAGS,
+            alias_scopes?: Attr where ALIAS_SCOPES, noalias_scopes?: Attr where ALIAS_SCOPES,
         },
     }
     family Plain: Access {
@@ -33,11 +35,12 @@ tahr_ir::ops! {
     op Load = "llvm.load": Plain {
         operands: { addr: PTR },
         results: { res: LOADABLE },
-        properties: { invariant?: (), dereferenceable?: Attr },
+        properties: { invariant?: (), dereferenceable?: Attr where DEREFERENCEABLE },
         interfaces: [DynamicEffects(load_effects)],
         format: "(`volatile` $volatile_^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                  (`invariant` $invariant^)? (`invariant_group` $invariantGroup^)?
-                 (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($addr) `->` type($res)",
+                 (`dereferenceable` `` custom<SHORT_DEREFERENCEABLE>($dereferenceable)^)? attr-dict
+                 `:` type($addr) `->` type($res)",
         verify: verify_load,
     }
     /// Writes memory.

@@ -8,6 +8,7 @@ mod aggregates;
 mod arithmetic;
 mod attrs;
 mod build;
+mod call_syntax;
 mod calls;
 mod casts;
 mod constants;
@@ -15,8 +16,11 @@ mod control;
 mod function;
 mod globals;
 mod intrinsics;
+mod labels;
 mod memory;
+mod symbols;
 mod types;
+mod unwinding;
 
 pub use address::{GepIndex, GetElementPtr};
 pub use aggregates::{ExtractElement, ExtractValue, InsertElement, InsertValue, ShuffleVector};
@@ -25,14 +29,14 @@ pub use arithmetic::{
     Sub, UDiv, URem, XOr,
 };
 pub use attrs::{
-    AtomicBinOp, AtomicOrdering, CConv, FCmpPredicate, FastMath, GepFlags, ICmpPredicate, Linkage, Overflow,
-    PoisonAttr, TailCallKind, UndefAttr, UnnamedAddr, Visibility, ZeroAttr,
+    AsmDialect, AtomicBinOp, AtomicOrdering, CConv, FCmpPredicate, FastMath, GepFlags, ICmpPredicate, Linkage,
+    Overflow, PoisonAttr, TailCallKind, UndefAttr, UnnamedAddr, Visibility, ZeroAttr,
 };
 pub use build::{
     alloca, call, call_func, call_indirect, constant_float, constant_index, constant_int, func, gep, global,
     global_string, switch,
 };
-pub use calls::Call;
+pub use calls::{Call, CallIntrinsic, InlineAsm};
 pub use casts::{
     AddrSpaceCast, Bitcast, FPExt, FPToSI, FPToUI, FPTrunc, IntToPtr, PtrToInt, SExt, SIToFP, Trunc, UIToFP, ZExt,
 };
@@ -83,12 +87,19 @@ pub static DIALECT: DialectDef = DialectDef::new("llvm")
         control::OPS,
         function::OPS,
         globals::OPS,
+        labels::OPS,
         memory::OPS,
+        symbols::OPS,
+        unwinding::OPS,
+        intrinsics::notes::OPS,
+        intrinsics::predicated::OPS,
+        intrinsics::rare::OPS,
         intrinsics::float::OPS,
         intrinsics::integer::OPS,
         intrinsics::system::OPS,
         intrinsics::vector::OPS,
     ])
     .types(types::TYPES)
-    .attributes(attrs::ATTRIBUTES)
+    .attributes(&attrs::ATTRIBUTES)
+    .verify_attribute(attrs::rules::verify_attribute)
     .materialize_constant(constants::materialize);

@@ -86,3 +86,29 @@ enum_property! {
         AmdGpuGfx = 100 => "amdgpu_gfxcc", M68kInterrupt = 101 => "m68k_intrcc",
     }
 }
+
+enum_property! {
+    /// Which copy of a group the linker keeps.
+    pub enum ComdatKind: i64 {
+        Any = 0 => "any", ExactMatch = 1 => "exactmatch", Largest = 2 => "largest", NoDeduplicate = 3 => "nodeduplicate",
+        SameSize = 4 => "samesize",
+    }
+}
+
+enum_property! {
+    /// The syntax of x86 assembly.
+    pub enum AsmDialect: i64 { Att = 0 => "att", Intel = 1 => "intel" }
+}
+
+enum_property! {
+    /// How a constrained float operation rounds.
+    pub enum RoundingMode: i64 {
+        TowardZero = 0 => "towardzero", ToNearest = 1 => "tonearest", Upward = 2 => "upward", Downward = 3 => "downward",
+        ToNearestAway = 4 => "tonearestaway", Dynamic = 7 => "dynamic",
+    }
+}
+
+enum_property! {
+    /// How far a constrained float operation keeps to the exceptions that it would raise.
+    pub enum FloatExceptions: i64 { Ignore = 0 => "ignore", MayTrap = 1 => "maytrap", Strict = 2 => "strict" }
+}

@@ -2,9 +2,13 @@
 
 mod enums;
 mod flags;
+mod node;
+pub(super) mod rules;
+pub(super) mod schemas;
 
 pub use enums::{
-    AtomicBinOp, AtomicOrdering, CConv, FCmpPredicate, ICmpPredicate, Linkage, TailCallKind, UnnamedAddr, Visibility,
+    AsmDialect, AtomicBinOp, AtomicOrdering, CConv, ComdatKind, FCmpPredicate, FloatExceptions, ICmpPredicate, Linkage,
+    RoundingMode, TailCallKind, UnnamedAddr, Visibility,
 };
 pub use flags::{FastMath, GepFlags, Overflow};
 use tahr_ir::{Attr, CustomDef};
@@ -36,7 +40,7 @@ plain_attributes! {
     ZeroAttr = "llvm.zero",
 }
 
-pub(super) const ATTRIBUTES: &[CustomDef<Attr>] = &[
+const TYPED: &[CustomDef<Attr>] = &[
     CustomDef::attr::<FastMath>(),
     CustomDef::attr::<Linkage>(),
     CustomDef::attr::<CConv>(),
@@ -45,3 +49,11 @@ pub(super) const ATTRIBUTES: &[CustomDef<Attr>] = &[
     CustomDef::attr::<PoisonAttr>(),
     CustomDef::attr::<ZeroAttr>(),
 ];
+
+pub(super) const ATTRIBUTES: [CustomDef<Attr>; TYPED.len() + schemas::NODES.len()] = {
+    let mut all = [TYPED[0]; _];
+    let (typed, nodes) = all.split_at_mut(TYPED.len());
+    typed.copy_from_slice(TYPED);
+    nodes.copy_from_slice(schemas::NODES);
+    all
+};

@@ -4,13 +4,18 @@ use tahr_ir::constraints::SIGNLESS;
 use tahr_ir::{Attr, DenseI32, Type};
 
 use crate::llvm::DIALECT;
+use crate::llvm::attrs::rules::{ACCESS_GROUPS, ALIAS_SCOPES, DICTIONARIES, STRINGS, TBAA_TAGS};
+use crate::llvm::call_syntax::BUNDLES;
+use crate::llvm::calls::verify_bundles;
 use crate::llvm::types::constraints::{INTS, PTR, PTRS, VALUE};
 
 tahr_ir::ops! {
     family Bytes {
         properties: {
-            isVolatile: bool, arg_attrs?: &'static [Attr], res_attrs?: &'static [Attr],
-            access_groups?: Attr, alias_scopes?: Attr, noalias_scopes?: Attr, tbaa?: Attr,
+            isVolatile: bool,
+            arg_attrs?: &'static [Attr] where DICTIONARIES, res_attrs?: &'static [Attr] where DICTIONARIES,
+            access_groups?: Attr where ACCESS_GROUPS, tbaa?: Attr where TBAA_TAGS,
+            alias_scopes?: Attr where ALIAS_SCOPES, noalias_scopes?: Attr where ALIAS_SCOPES,
         },
     }
     family Transfer: Bytes { operands: { dst: PTR, src: PTR }, effects: [write(dst), read(src)] }
@@ -71,7 +76,10 @@ tahr_ir::ops! {
     /// Promises that `cond` holds.
     op Assume = "llvm.intr.assume" {
         operands: { cond = Type::i1(), op_bundle_operands*: VALUE },
-        properties: { op_bundle_sizes: DenseI32 = DenseI32::default(), op_bundle_tags?: &'static [Attr] },
+        properties: { op_bundle_sizes: DenseI32 = DenseI32::default(), op_bundle_tags?: &'static [Attr] where STRINGS },
+        format: "$cond (custom<BUNDLES>($op_bundle_operands, type($op_bundle_operands), $op_bundle_tags)^)?
+                 `:` type($cond) attr-dict",
+        verify: verify_bundles,
     }
     /// `val`, which is likely to equal `expected`.
     op Expect = "llvm.intr.expect" {

@@ -1,12 +1,12 @@
 //! Reductions, masked accesses, and other functions of vectors.
 
 use tahr_ir::constraints::SIGNLESS;
-use tahr_ir::{Attr, Type};
+use tahr_ir::{Attr, Ir, Op, Result, Type, Value, ensure};
 
 use crate::llvm::types::constraints::{
     FLOAT, FLOAT_VECTOR, INT_VECTOR, MASK, PTR, PTR_VECTOR, VALUE, VECTOR, bools_like, lane_of, lanes, with_lanes,
 };
-use crate::llvm::{DIALECT, FastMath, struct_type};
+use crate::llvm::{DIALECT, FastMath, layout_of, struct_type};
 
 tahr_ir::ops! {
     family Reduce { traits: [Pure], types: { res = lane_of(input) } }
@@ -60,6 +60,7 @@ tahr_ir::ops! {
         properties: { alignment: i32, nontemporal?: () },
         effects: [read(data)],
         format: "operands attr-dict `:` functional-type(operands, results)",
+        verify: verify_masked_read,
     }
     /// Writes the lanes that `mask` sets.
     op MaskedStore = "llvm.intr.masked.store" {
@@ -77,6 +78,7 @@ tahr_ir::ops! {
         types: { mask = bools_like(ptrs) },
         effects: [read],
         format: "operands attr-dict `:` functional-type(operands, results)",
+        verify: verify_masked_read,
     }
     /// Writes each lane that `mask` sets to its own address, lane 0 first.
     op MaskedScatter = "llvm.intr.masked.scatter" {
@@ -122,6 +124,7 @@ tahr_ir::ops! {
         traits: [Pure],
         types: { res = dstvec },
         format: "$srcvec `,` $dstvec `[` $pos `]` attr-dict `:` type($srcvec) `into` type($res)",
+        verify: |op: VectorInsert, ir| verify_part(*op, ir, op.srcvec(ir), op.res(ir), op.pos(ir)),
     }
     /// Lanes of `srcvec` from `pos` on.
     op VectorExtract = "llvm.intr.vector.extract" {
@@ -130,6 +133,7 @@ tahr_ir::ops! {
         properties: { pos: i64 },
         traits: [Pure],
         format: "$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)",
+        verify: |op: VectorExtract, ir| verify_part(*op, ir, op.res(ir), op.srcvec(ir), op.pos(ir)),
     }
     /// The lanes of two vectors in turn.
     op VectorInterleave2 = "llvm.intr.vector.interleave2" {
@@ -152,6 +156,7 @@ tahr_ir::ops! {
         results: { res: VECTOR },
         properties: { isVolatile: bool, rows: i32, columns: i32 },
         format: "$data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($res) `from` type($data) `stride` type($stride)",
+        verify: |op: Op, ir| verify_matrix(op, ir, op.result(ir), "rows", "columns"),
     }
     /// Writes a matrix so that its columns start `stride` elements apart.
     op MatrixColumnMajorStore = "llvm.intr.matrix.column.major.store" {
@@ -159,6 +164,7 @@ tahr_ir::ops! {
         properties: { isVolatile: bool, rows: i32, columns: i32 },
         format: "$matrix `,` $data `,` `<` `stride` `=` $stride `>` attr-dict
                  `:` type($matrix) `to` type($data) `stride` type($stride)",
+        verify: verify_first_matrix,
     }
     /// The product of two matrices.
     op MatrixMultiply = "llvm.intr.matrix.multiply" {
@@ -167,6 +173,7 @@ tahr_ir::ops! {
         properties: { lhs_rows: i32, lhs_columns: i32, rhs_columns: i32 },
         traits: [Pure],
         format: "$lhs `,` $rhs attr-dict `:` `(` type($lhs) `,` type($rhs) `)` `->` type($res)",
+        verify: verify_product,
     }
     /// The transpose of a matrix of `rows` by `columns`.
     op MatrixTranspose = "llvm.intr.matrix.transpose" {
@@ -176,6 +183,7 @@ tahr_ir::ops! {
         traits: [Pure],
         types: { res = matrix },
         format: "$matrix attr-dict `:` type($matrix) `into` type($res)",
+        verify: verify_first_matrix,
     }
 }
 
@@ -186,4 +194,45 @@ fn doubled(vector: Type) -> Option<Type> {
 fn halves(vector: Type) -> Option<Type> {
     let (count, _) = lanes(vector).filter(|(count, _)| count % 2 == 0)?;
     Some(struct_type(&[with_lanes(vector, count / 2)?; 2]))
+}
+
+fn verify_masked_read(op: Op, ir: &Ir) -> Result {
+    let (ty, mask) = (op.result(ir).ty(ir), op.operand(ir, 1).ty(ir));
+    ensure!(lanes(ty) == lanes(mask), op, ir, "cannot read {ty} under a mask of type {mask}");
+    ensure!(op.operands(ir).get(2).is_none_or(|rest| rest.ty(ir) == ty), op, ir, "needs {ty} for the other lanes");
+    Ok(())
+}
+
+/// The largest vector that LLVM takes parts of.
+const MAX_BYTES: u64 = 1 << 14;
+
+fn verify_part(op: Op, ir: &Ir, part: Value, whole: Value, position: i64) -> Result {
+    let (part, whole) = (part.ty(ir), whole.ty(ir));
+    let [(count, scalable), (room, whole_scalable)] = [part, whole].map(|ty| lanes(ty).unwrap_or_default());
+    let bytes = layout_of(Type::vector(&[count.max(room)], whole.scalar())).map(|layout| layout.store_size);
+    ensure!(bytes.is_some_and(|bytes| bytes <= MAX_BYTES), op, ir, "takes vectors of at most {MAX_BYTES} bytes");
+    ensure!(part.scalar() == whole.scalar() && whole_scalable >= scalable, op, ir, "finds no {part} in {whole}");
+    let fits = position >= 0 && (whole_scalable || position <= room - count);
+    ensure!(fits, op, ir, "finds no {part} at lane {position} of {whole}");
+    Ok(())
+}
+
+/// Checks that a matrix has as many lanes as the properties `rows` and `columns` ask for.
+fn verify_matrix(op: Op, ir: &Ir, matrix: Value, rows: &str, columns: &str) -> Result {
+    let ([rows, columns], ty) =
+        ([rows, columns].map(|name| op.attr(ir, name).and_then(Attr::as_i64).unwrap_or(0)), matrix.ty(ir));
+    ensure!(rows > 0 && lanes(ty) == Some((rows * columns, false)), op, ir, "cannot see {ty} as {rows} by {columns}");
+    Ok(())
+}
+
+fn verify_first_matrix(op: Op, ir: &Ir) -> Result {
+    verify_matrix(op, ir, op.operand(ir, 0), "rows", "columns")
+}
+
+fn verify_product(op: MatrixMultiply, ir: &Ir) -> Result {
+    let element = op.res(ir).ty(ir).scalar();
+    ensure!(op.operands(ir).iter().all(|factor| factor.ty(ir).scalar() == element), op, ir, "needs one element type");
+    verify_matrix(*op, ir, op.lhs(ir), "lhs_rows", "lhs_columns")?;
+    verify_matrix(*op, ir, op.rhs(ir), "lhs_columns", "rhs_columns")?;
+    verify_matrix(*op, ir, op.res(ir), "lhs_rows", "rhs_columns")
 }

@@ -3,7 +3,8 @@
 use tahr_ir::{Type, TypeConstraint};
 
 use super::{
-    FuncType, TargetType, VoidType, as_struct, is_aggregate, is_compatible_float, is_compatible_vector, is_own, is_ptr,
+    FuncType, LabelType, MetadataType, TargetType, TokenType, VoidType, as_struct, is, is_aggregate,
+    is_compatible_float, is_compatible_vector, is_own, is_ptr,
 };
 
 /// Whether LLVM has `ty`, leaving aside what is inside an aggregate.
@@ -12,13 +13,23 @@ pub fn is_value(ty: Type) -> bool {
 }
 
 fn is_primitive(ty: Type) -> bool {
-    is_value(ty) && ty.downcast::<VoidType>().is_none() && ty.downcast::<FuncType>().is_none()
+    is_value(ty) && FuncType::can_take(ty)
 }
 
 /// Whether a value of a target's own type may be put in memory or in a global, and has a zero.
 pub fn allows_memory(ty: Type) -> bool {
     let allows = |target: &TargetType| target.name.starts_with("spirv.") || target.name == "aarch64.svcount";
     ty.downcast().is_none_or(allows)
+}
+
+pub fn is_target_type(ty: Type) -> bool {
+    is::<TargetType>(ty)
+}
+
+/// Whether a global may have the type `ty`.
+pub fn is_storable(ty: Type) -> bool {
+    let is_abstract = is::<VoidType>(ty) || is::<TokenType>(ty) || is::<MetadataType>(ty) || is::<LabelType>(ty);
+    is_value(ty) && !is_abstract && allows_memory(ty)
 }
 
 fn is_loadable(ty: Type) -> bool {

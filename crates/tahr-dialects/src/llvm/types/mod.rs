@@ -264,3 +264,7 @@ pub fn is_compatible(ty: Type) -> bool {
 fn is_own(ty: Type) -> bool {
     matches!(ty.kind(), tahr_ir::TypeKind::Custom(value) if value.name().starts_with("llvm."))
 }
+
+fn is<T: tahr_ir::Custom>(ty: Type) -> bool {
+    ty.downcast::<T>().is_some()
+}

@@ -5,7 +5,7 @@ use tahr_ir::{Attr, Custom, CustomDef, Diagnostic, Parser, Printer, Result, Toke
 
 use super::{
     AmxType, ArrayType, Body, DoubleDoubleType, FuncType, LabelType, MetadataType, PointerType, StructType, TargetType,
-    TokenType, VoidType, array_type, bodiless_struct, struct_type_with, void_type,
+    TokenType, VoidType, array_type, bodiless_struct, is, struct_type_with, void_type,
 };
 
 macro_rules! own_types {
@@ -57,10 +57,6 @@ fn parse_inner(p: &mut Parser) -> Result<Type> {
 fn parse_part(p: &mut Parser, role: &str, test: fn(Type) -> bool) -> Result<Type> {
     let (location, ty) = (p.location(), parse_inner(p)?);
     if test(ty) { Ok(ty) } else { Err(Diagnostic::error(location, format_args!("{ty} cannot be {role}"))) }
-}
-
-fn is<T: Custom>(ty: Type) -> bool {
-    ty.downcast::<T>().is_some()
 }
 
 impl FuncType {
