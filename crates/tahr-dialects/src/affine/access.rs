@@ -49,11 +49,13 @@ ops! {
     op Load = "affine.load": Reading {
         results: { result: ANY },
         types: { result = Type::element(memref) },
+        interfaces: [crate::slots::MEMREF_LOAD],
     }
 
     /// Writes the element at the subscripts that `map` gives for `indices`.
     op Store = "affine.store": OfElement + Writing {
         types: { value = Type::element(memref) },
+        interfaces: [crate::slots::MEMREF_STORE],
     }
 
     /// Reads a vector whose first element is at the subscripts that `map` gives for `indices`.

@@ -1,7 +1,7 @@
 //! The loops and the condition.
 
 use tahr_ir::constraints::ANY;
-use tahr_ir::interfaces::{Loop, Memo, Speculation, VerifyWithMemo};
+use tahr_ir::interfaces::{Loop, Memo, RegionFlow, Speculation, VerifyWithMemo};
 use tahr_ir::{
     AffineExpr, AffineMap, Attr, Block, Builder, I64List, IntegerSet, Ir, Op, Property, Result, Type, Value, ensure,
     ops,
@@ -27,6 +27,7 @@ ops! {
         print: syntax::print_for,
         verify: verify_for,
         interfaces: [
+            RegionFlow::CARRYING_LOOP,
             Loop::ALL_REGIONS,
             Speculation(|op, ir| For(op).is_sure_to_end(ir)),
             VerifyWithMemo(|op, ir, memo| verify_bound_roles(op, ir, memo, For(op).bounds(ir))),
@@ -46,6 +47,7 @@ ops! {
         print: syntax::print_if,
         verify: verify_if,
         interfaces: [
+            RegionFlow::ANY_REGION,
             Speculation(|op, ir| is_total(If(op).condition(ir).map())),
             VerifyWithMemo(|op, ir, memo| check_roles(op, ir, memo, If(op).condition(ir).map(), op.operands(ir))),
         ],

@@ -30,13 +30,14 @@ tahr_ir::ops! {
         parse: parse_alloca,
         print: print_alloca,
         verify: verify_alloca,
+        interfaces: [crate::slots::LLVM_ALLOCA],
     }
     /// Reads memory.
     op Load = "llvm.load": Plain {
         operands: { addr: PTR },
         results: { res: LOADABLE },
         properties: { invariant?: (), dereferenceable?: Attr where DEREFERENCEABLE },
-        interfaces: [DynamicEffects(load_effects)],
+        interfaces: [crate::slots::LLVM_LOAD, DynamicEffects(load_effects)],
         format: "(`volatile` $volatile_^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                  (`invariant` $invariant^)? (`invariant_group` $invariantGroup^)?
                  (`dereferenceable` `` custom<SHORT_DEREFERENCEABLE>($dereferenceable)^)? attr-dict
@@ -46,7 +47,7 @@ tahr_ir::ops! {
     /// Writes memory.
     op Store = "llvm.store": Plain {
         operands: { value: LOADABLE, addr: PTR },
-        interfaces: [DynamicEffects(store_effects)],
+        interfaces: [crate::slots::LLVM_STORE, DynamicEffects(store_effects)],
         format: "(`volatile` $volatile_^)? $value `,` $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)?
                  (`invariant_group` $invariantGroup^)? attr-dict `:` type($value) `,` type($addr)",
         verify: verify_store,

@@ -19,6 +19,7 @@ ops! {
         effects: [read(memref)],
         format: "$memref `[` $indices `]` attr-dict `:` type($memref)",
         verify: |op: Load, ir| verify_indices(*op, ir, op.memref(ir), op.indices(ir)),
+        interfaces: [crate::slots::MEMREF_LOAD],
     }
 
     /// Writes the element at some indices, which must be in bounds.
@@ -28,6 +29,7 @@ ops! {
         effects: [write(memref)],
         format: "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
         verify: |op: Store, ir| verify_indices(*op, ir, op.memref(ir), op.indices(ir)),
+        interfaces: [crate::slots::MEMREF_STORE],
     }
 
     /// Copies every element between memrefs of one shape and any layouts.

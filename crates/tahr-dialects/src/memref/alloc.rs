@@ -28,7 +28,11 @@ ops! {
     op Alloc = "memref.alloc": Allocation { names: "alloc", verify: verify_allocation }
 
     /// Takes an uninitialised buffer from the stack, until the nearest allocation scope ends.
-    op Alloca = "memref.alloca": Allocation { names: "alloca", verify: verify_alloca }
+    op Alloca = "memref.alloca": Allocation {
+        names: "alloca",
+        verify: verify_alloca,
+        interfaces: [crate::slots::MEMREF_ALLOCA],
+    }
 
     /// Changes the length of a heap buffer, keeping the elements that fit. The old memref must not be used again.
     op Realloc = "memref.realloc" {

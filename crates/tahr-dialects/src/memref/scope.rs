@@ -1,6 +1,7 @@
 //! A region that frees its stack memory when it ends.
 
 use tahr_ir::constraints::ANY;
+use tahr_ir::interfaces::RegionFlow;
 use tahr_ir::{
     Builder, EffectKind, InsertPoint, Ir, Op, OpState, OpView, Parser, Printer, RegionStyle, Result, Step, Traits,
     Walk, ensure, ops,
@@ -19,6 +20,7 @@ ops! {
         print: print_scope,
         verify_regions: verify_scope,
         canonicalize: [inline_needless_scope],
+        interfaces: [RegionFlow::ANY_REGION],
     }
 
     /// Ends a `memref.alloca_scope` and gives its results.

@@ -1,7 +1,7 @@
 //! The ops.
 
 use tahr_ir::constraints::{ANY, SIGNLESS_OR_INDEX};
-use tahr_ir::interfaces::{Loop, Speculation};
+use tahr_ir::interfaces::{Loop, RegionFlow, Speculation};
 use tahr_ir::{Attr, DenseI64, Type, TypeConstraint, ops};
 
 use super::syntax::SWITCH_CASES;
@@ -25,7 +25,7 @@ ops! {
         parse: syntax::parse_for,
         print: syntax::print_for,
         verify_regions: verify::for_loop,
-        interfaces: [Loop::ALL_REGIONS, Speculation(|op, ir| For(op).is_sure_to_end(ir))],
+        interfaces: [RegionFlow::CARRYING_LOOP, Loop::ALL_REGIONS, Speculation(|op, ir| For(op).is_sure_to_end(ir))],
     }
 
     /// Runs its first region if the condition holds, and else its second, which may be empty if there are no results.
@@ -39,6 +39,7 @@ ops! {
         print: syntax::print_if,
         verify: crate::structured::check_branches,
         verify_regions: verify::yields,
+        interfaces: [RegionFlow::CONDITIONAL],
     }
 
     /// Runs `before` and, while the `scf.condition` that ends it holds, `after` and `before` again.
@@ -51,7 +52,7 @@ ops! {
         print: syntax::print_while,
         verify: verify::while_terminators,
         verify_regions: verify::while_types,
-        interfaces: [Loop::ALL_REGIONS],
+        interfaces: [RegionFlow::TESTING_LOOP, Loop::ALL_REGIONS],
     }
 
     /// Ends the first region of an `scf.while`. `args` go to the second region if the condition holds, and else become
@@ -80,6 +81,7 @@ ops! {
         parse: syntax::parse_execute_region,
         print: syntax::print_execute_region,
         verify_regions: verify::yields,
+        interfaces: [RegionFlow::ANY_REGION],
     }
 
     /// Runs the region of the case that equals `arg`, or else the default one.
@@ -93,6 +95,7 @@ ops! {
         format: "$arg attr-dict (`->` type($results)^)? custom<SWITCH_CASES>($cases, $caseRegions)
                  `\n` `` `default` $defaultRegion",
         verify: verify::index_switch,
+        interfaces: [RegionFlow::ANY_REGION],
     }
 
     /// Runs its body for each point of a box, in any order or at once. Each result is its initial value combined with

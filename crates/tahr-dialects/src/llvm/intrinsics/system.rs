@@ -56,9 +56,9 @@ tahr_ir::ops! {
     /// Frees the stack slots made since a `stacksave`.
     op StackRestore = "llvm.intr.stackrestore": OnPointer;
     /// Says that a stack slot is in use from here on.
-    op LifetimeStart = "llvm.intr.lifetime.start": OnPointer;
+    op LifetimeStart = "llvm.intr.lifetime.start": OnPointer { interfaces: [crate::slots::LLVM_LIFETIME] }
     /// Says that a stack slot is no longer in use.
-    op LifetimeEnd = "llvm.intr.lifetime.end": OnPointer;
+    op LifetimeEnd = "llvm.intr.lifetime.end": OnPointer { interfaces: [crate::slots::LLVM_LIFETIME] }
     /// Sets up the `va_list` at `ptr` for the function's variadic arguments.
     op VaStart = "llvm.intr.vastart": OnPointer;
     /// Ends the use of a `va_list`.

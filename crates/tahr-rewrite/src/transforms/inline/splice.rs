@@ -1,6 +1,6 @@
 //! Putting a copy of a function's body in the place of one call.
 
-use tahr_ir::interfaces::{Call, Inlinable};
+use tahr_ir::interfaces::{Call, Inlinable, Memo, VerifyWithMemo};
 use tahr_ir::{Block, Builder, InsertPoint, Ir, Location, LocationKind, Mapping, Op, Traits, Value};
 
 /// Replaces `call` by the body of `callee`, or says why it has changed nothing.
@@ -61,8 +61,9 @@ fn return_of(ir: &Ir, block: Block) -> Option<Op> {
 
 /// What was defined at the top of a function no longer is, which some ops mind. Their own verifiers know best.
 fn are_valid_here(ir: &Ir, copies: &[Op]) -> bool {
+    let mut memo = Memo::default();
     let mut kept = copies.iter().filter(|op| !op.has(ir, Traits::ReturnLike));
-    kept.all(|&op| [op.def(ir).verify, op.def(ir).verify_regions].iter().flatten().all(|check| check(op, ir).is_ok()))
+    kept.all(|&op| op.interface::<VerifyWithMemo>(ir).is_none_or(|check| (check.0)(op, ir, &mut memo).is_ok()))
 }
 
 fn add_call_site(ir: &mut Ir, copies: &[Op], blocks: &[Block], caller: Location) {
