@@ -54,7 +54,7 @@ fn ranked(memref: Value, ir: &Ir) -> &'static MemRefType {
     memref.ty(ir).as_memref().expect("the op's definition asks for a ranked memref")
 }
 
-fn is_power_of_two(alignment: Attr) -> bool {
+pub(crate) fn is_power_of_two(alignment: Attr) -> bool {
     alignment.as_i64().is_some_and(|bytes| bytes > 0 && bytes.count_ones() == 1)
 }
 

@@ -2,12 +2,12 @@
 
 use tahr_ir::constraints::{MEMREF, VECTOR};
 use tahr_ir::interfaces::DynamicEffects;
-use tahr_ir::{Attr, Effect, EffectKind, Ir, Op, Result, StridedLayout, Type, TypeConstraint, Value, ensure, ops};
+use tahr_ir::{Effect, EffectKind, Ir, Op, Result, StridedLayout, Type, TypeConstraint, Value, ensure, ops};
 
 use super::DIALECT;
 use super::shape::{MASK, RANKED, dims, has_dimensions, lane, sizes};
 use super::simplify::memory;
-use crate::memref::ViewLike;
+use crate::memref::{ViewLike, is_power_of_two};
 
 pub(super) const BUFFER: TypeConstraint =
     TypeConstraint::new("a ranked memref or tensor", |ty| ty.as_memref().is_some() || ty.as_tensor().is_some());
@@ -120,10 +120,6 @@ ops! {
         verify: verify_type_cast,
         interfaces: [ViewLike::FIRST],
     }
-}
-
-fn is_power_of_two(alignment: Attr) -> bool {
-    alignment.as_i64().is_some_and(|alignment| alignment > 0 && alignment.count_ones() == 1)
 }
 
 /// A tensor is a value, so only a memref is touched.

@@ -1,6 +1,6 @@
 //! The custom form of transfers, which leaves out the usual map and an `in_bounds` that promises nothing.
 
-use tahr_ir::{AffineExpr, AffineMap, Diagnostic, Op, OpState, Operand, Parser, Printer, Property, Result, Type};
+use tahr_ir::{AffineMap, Diagnostic, Op, OpState, Operand, Parser, Printer, Property, Result, Type};
 
 use super::memory::BUFFER;
 use super::shape::dims;
@@ -77,11 +77,7 @@ fn parse_ending(p: &mut Parser, state: &mut OpState, is_read: bool) -> Result<En
 }
 
 fn usual_map(base: Type, vector: Type) -> Option<AffineMap> {
-    let rank = base.rank()?;
-    if rank == 0 && vector.shape()? == [1] && !base.scalar().is_vector() {
-        return Some(AffineMap::new(0, 0, [AffineExpr::constant(0)]));
-    }
-    minor_identity(rank, vector.rank()?.checked_sub(dims(base.scalar()).len())?)
+    minor_identity(base.rank()?, vector.rank()?.checked_sub(dims(base.scalar()).len())?)
 }
 
 pub(super) fn print(op: Op, p: &mut Printer) {

@@ -132,15 +132,19 @@ pub fn read_after_write(op: TransferRead, b: &mut Builder) -> Option<()> {
     if is_inside && is_same_block(&read, &write, b) { replace_with(op, b, |_, _| write.vector) } else { None }
 }
 
-/// Writing back what was just read changes nothing.
+/// Writing back what was just read changes nothing, and copying all of a tensor over another gives the first.
 pub fn write_after_read(op: TransferWrite, b: &mut Builder) -> Option<()> {
     let write = plain_tensor_transfer(*op, b)?;
     let read = plain_tensor_transfer(*write.vector.defined_by::<TransferRead>(b)?, b)?;
-    if read.base == write.base && is_same_block(&read, &write, b) {
-        replace_with(op, b, |_, _| read.base)
-    } else {
-        None
-    }
+    let vector = write.vector.ty(b);
+    let is_all = |transfer: &Transfer| {
+        transfer.base.ty(b) == Type::tensor(sizes(b, write.vector), vector.scalar())
+            && transfer.is_minor_identity()
+            && transfer.indices.iter().all(|index| index.constant_int(b) == Some(0))
+    };
+    let is_copy = !vector.is_scalable() && is_all(&read) && is_all(&write);
+    let is_put_back = read.base == write.base && is_same_block(&read, &write, b);
+    if is_copy || is_put_back { replace_with(op, b, |_, _| read.base) } else { None }
 }
 
 /// Skips a write that this one writes over.

@@ -4,7 +4,7 @@
 //! folding and the shortening of chains that end in `vector.extract` both rest on that one description.
 //!
 //! An op inside a `vector.mask` does not mean what it means alone. So the ops that can be masked have no folds, and
-//! their patterns ask [`unmasked`] first.
+//! their patterns look for the mask first.
 
 pub(super) mod constants;
 pub(super) mod elements;

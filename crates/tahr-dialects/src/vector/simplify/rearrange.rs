@@ -55,7 +55,7 @@ pub fn shuffle_of_scalars(op: Shuffle, b: &mut Builder) -> Option<()> {
 
 pub fn shuffle_as_interleave(op: Shuffle, b: &mut Builder) -> Option<()> {
     let (first, second, mask) = (op.v1(b), op.v2(b), op.mask(b));
-    let &[count] = sizes(b, first) else { return None };
+    let count = first.ty(b).element_count().filter(|_| sizes(b, first).len() <= 1)?;
     let fits = first.ty(b) == second.ty(b) && count.checked_mul(2) == Some(mask.len() as i64);
     if !fits || mask.iter().zip(0..).any(|(&row, place)| row != place / 2 + place % 2 * count) {
         return None;

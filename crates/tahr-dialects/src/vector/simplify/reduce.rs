@@ -1,39 +1,53 @@
 //! Simplifying reductions over single elements.
 
-use tahr_ir::{Builder, Type};
+use tahr_ir::{Builder, Op, Type, Value};
 
-use super::{replace_with, unmasked};
-use crate::arith::FastMath;
-use crate::vector::shape::{Dim, dims};
-use crate::vector::{Extract, MultiReduction, Reduction, ShapeCast};
-
-fn is_single(ty: Type) -> bool {
-    dims(ty).iter().all(|&dim| dim == Dim::UNIT)
-}
+use super::replace_with;
+use crate::arith::{FastMath, Select};
+use crate::vector::shape::{Dim, dims, lane, sizes};
+use crate::vector::{CombiningKind, Extract, Mask, MultiReduction, Reduction, ShapeCast};
 
 pub fn reduce_one_element(op: Reduction, b: &mut Builder) -> Option<()> {
-    unmasked(op, b)?;
-    let (vector, acc, kind, fastmath) = (op.vector(b), op.acc(b), op.kind(b), op.fastmath(b));
-    if !is_single(vector.ty(b)) || !kind.applies_to(vector.ty(b)) {
+    let (vector, kind) = (op.vector(b), op.kind(b));
+    if dims(vector.ty(b)).iter().any(|&dim| dim != Dim::UNIT) {
         return None;
     }
-    let origin = vec![0; dims(vector.ty(b)).len()];
-    let element = Extract::at(b, vector, &origin);
-    replace_with(op, b, |b, _| acc.map_or(element, |acc| kind.emit(b, element, acc, fastmath)))
+    match op.acc(b) {
+        Some(acc) => combine_once(*op, b, kind, vector, acc),
+        // A sum starts from +0, which changes -0.
+        None if Mask::around(op, b).is_some() || (kind == CombiningKind::Add && vector.ty(b).scalar().is_float()) => {
+            None
+        }
+        None => replace_with(op, b, |b, ty| reshaped(b, vector, ty)),
+    }
 }
 
 pub fn reduce_unit_dimensions(op: MultiReduction, b: &mut Builder) -> Option<()> {
-    unmasked(op, b)?;
-    let (source, acc, kind, shape) = (op.source(b), op.acc(b), op.kind(b), dims(op.source(b).ty(b)));
-    let does_work = shape.iter().zip(op.reduced(b)).any(|(&dim, is_reduced)| is_reduced && dim != Dim::UNIT);
-    if does_work || !kind.applies_to(acc.ty(b)) {
+    let (source, acc, kind) = (op.source(b), op.acc(b), op.kind(b));
+    let does_work = dims(source.ty(b)).iter().zip(op.reduced(b)).any(|(&dim, reduced)| reduced && dim != Dim::UNIT);
+    if does_work { None } else { combine_once(*op, b, kind, source, acc) }
+}
+
+/// Replaces a reduction, and any `vector.mask` around it, whose `source` has one element for each of `acc`.
+fn combine_once(op: Op, b: &mut Builder, kind: CombiningKind, source: Value, acc: Value) -> Option<()> {
+    if !kind.applies_to(acc.ty(b)) {
         return None;
     }
-    replace_with(op, b, |b, ty| {
-        let kept = match ty.is_vector() {
-            true => ShapeCast::emit(b, ty, source),
-            false => Extract::at(b, source, &vec![0; shape.len()]),
-        };
-        kind.emit(b, acc, kept, FastMath::NONE)
+    let (masking, fastmath) = (Mask::around(op, b), FastMath::of(op, b));
+    let outermost = masking.map_or(op, Op::from);
+    replace_with(outermost, &mut Builder::before(b, outermost), |b, ty| {
+        let elements = reshaped(b, source, ty);
+        let (lhs, rhs) = if op.is::<Reduction>(b) { (elements, acc) } else { (acc, elements) };
+        let combined = kind.emit(b, lhs, rhs, fastmath);
+        masking.map_or(combined, |masking| {
+            let mask = reshaped(b, masking.mask(b), ty);
+            Select::emit(b, mask, combined, acc)
+        })
     })
+}
+
+/// The elements of `vector` in the shape of `like`, which may be a scalar.
+fn reshaped(b: &mut Builder, vector: Value, like: Type) -> Value {
+    let (ty, origin) = (like.with_scalar(lane(vector.ty(b))), vec![0; sizes(b, vector).len()]);
+    if ty.is_vector() { ShapeCast::emit(b, ty, vector) } else { Extract::at(b, vector, &origin) }
 }
