@@ -5,6 +5,7 @@ mod arith_expand;
 mod math;
 mod positions;
 pub mod to_llvm;
+mod vector;
 
 use tahr_rewrite::PassDef;
 
@@ -18,4 +19,6 @@ pub static PASSES: &[&PassDef] = &[
     &to_llvm::index::PASS,
     &to_llvm::math::PASS,
     &to_llvm::ub::PASS,
+    &to_llvm::vector::PASS,
+    &vector::VECTOR_TO_SCF,
 ];

@@ -8,6 +8,7 @@ pub(crate) mod math;
 pub mod offsets;
 pub mod types;
 pub(crate) mod ub;
+pub(crate) mod vector;
 
 use tahr_ir::Result;
 use tahr_rewrite::{Conversion, Job, OptionDef};

@@ -1,0 +1,199 @@
+//! Reading and writing a rectangular block of a memref, piece by piece.
+//!
+//! A piece is a row where the block's last dimension is contiguous in memory, and otherwise one element of the memref.
+
+use tahr_dialects::arith::{self, AddI, SubI};
+use tahr_dialects::vector::{Broadcast, CreateMask, Extract, Load, MaskedLoad, MaskedStore, Store};
+use tahr_dialects::{memref, scf};
+use tahr_ir::{Builder, DYNAMIC, Ir, Type, Value};
+
+use super::lanes::{from_parts, positions, row_type, sizes};
+use super::masks::{below, both};
+
+/// How a piece that must not be touched is passed over.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Guards {
+    /// By `scf.if`.
+    Branches,
+    /// By a mask, so that there is no control flow left to lower.
+    Masks,
+}
+
+/// One dimension of a block.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    /// The dimension of the memref that it runs along.
+    pub dim: usize,
+    /// Whether it may reach past the end.
+    pub may_overrun: bool,
+}
+
+/// A block of a memref, held in a vector with the dimensions `axes` and then those of the memref's element.
+pub(super) struct Block {
+    pub base: Value,
+    pub corner: Vec<Value>,
+    /// In the memref's order.
+    pub axes: Vec<Axis>,
+    /// The type of the vector.
+    pub ty: Type,
+    /// Has the dimensions `axes`, or a single lane if there are none.
+    pub mask: Option<Value>,
+    pub guards: Guards,
+}
+
+/// Where the pieces lie along one axis, and whether each is inside the memref.
+struct Offsets {
+    indices: Vec<Value>,
+    inside: Option<Vec<Value>>,
+}
+
+/// What the pieces of a block share.
+struct Plan {
+    /// For each axis that a piece does not span.
+    offsets: Vec<Offsets>,
+    /// The lanes of a row that are inside the memref.
+    row_mask: Option<Value>,
+}
+
+struct Piece {
+    indices: Vec<Value>,
+    /// Whether to touch it at all.
+    condition: Option<Value>,
+    /// Which of its lanes to touch.
+    mask: Option<Value>,
+}
+
+/// Whether neighbours along the last dimension of a memref are known to be neighbours in memory.
+pub(crate) fn has_unit_stride(memref: Type) -> bool {
+    let layout = memref.as_memref().and_then(|memref| memref.strided_layout());
+    layout.is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
+}
+
+/// `index + step`.
+pub(super) fn advance(b: &mut Builder, index: Value, step: i64) -> Value {
+    if step == 0 {
+        return index;
+    }
+    let step = arith::index(b, step);
+    AddI::emit(b, index, step)
+}
+
+impl Block {
+    /// Whether the pieces are rows.
+    pub fn has_rows(&self, ir: &Ir) -> bool {
+        let base = self.base.ty(ir);
+        let ends_with_last = self.axes.last().is_some_and(|axis| axis.dim + 1 == self.corner.len());
+        ends_with_last && !base.scalar().is_vector() && has_unit_stride(base)
+    }
+
+    /// Whether some lanes may be left out.
+    pub fn is_partial(&self) -> bool {
+        self.mask.is_some() || self.axes.iter().any(|axis| axis.may_overrun)
+    }
+
+    /// Whether it can be read and written: there is no masked access to an element that is a vector, and lanes can be
+    /// counted only if they are fixed.
+    pub fn is_supported(&self, ir: &Ir) -> bool {
+        let needs_branch = self.base.ty(ir).scalar().is_vector() && self.is_partial();
+        (self.guards == Guards::Branches || !needs_branch) && (self.has_rows(ir) || !self.ty.is_scalable())
+    }
+
+    /// How many elements the memref has from the corner on, along a dimension.
+    fn room(&self, b: &mut Builder, dim: usize) -> Value {
+        let size = match self.base.ty(b).shape().map_or(DYNAMIC, |shape| shape[dim]) {
+            DYNAMIC => {
+                let dim = arith::index(b, dim as i64);
+                memref::Dim::emit(b, self.base, dim)
+            }
+            size => arith::index(b, size),
+        };
+        SubI::emit(b, size, self.corner[dim])
+    }
+
+    fn plan(&self, b: &mut Builder) -> Plan {
+        let (stepped, row) = self.axes.split_at(self.axes.len() - usize::from(self.has_rows(b)));
+        let offsets = |(axis, &size): (&Axis, &i64)| Offsets {
+            indices: (0..size).map(|step| advance(b, self.corner[axis.dim], step)).collect(),
+            inside: axis.may_overrun.then(|| {
+                let room = self.room(b, axis.dim);
+                below(b, size, room)
+            }),
+        };
+        let offsets = stepped.iter().zip(sizes(self.ty)).map(offsets).collect();
+        let row_mask = row.first().filter(|axis| axis.may_overrun).map(|axis| {
+            let room = self.room(b, axis.dim);
+            CreateMask::emit(b, row_type(self.ty).with_scalar(Type::i1()), &[room])
+        });
+        Plan { offsets, row_mask }
+    }
+
+    fn piece(&self, b: &mut Builder, plan: &Plan, position: &[i64]) -> Piece {
+        let mut piece = Piece { indices: self.corner.clone(), condition: None, mask: plan.row_mask };
+        for ((axis, offsets), &step) in self.axes.iter().zip(&plan.offsets).zip(position) {
+            piece.indices[axis.dim] = offsets.indices[step as usize];
+            piece.condition = both(b, piece.condition, offsets.inside.as_ref().map(|inside| inside[step as usize]));
+        }
+        let given = self.mask.map(|mask| part(b, mask, if self.axes.is_empty() { &[0] } else { position }));
+        let has_rows = plan.offsets.len() < self.axes.len();
+        let narrowed = if has_rows { &mut piece.mask } else { &mut piece.condition };
+        *narrowed = both(b, *narrowed, given);
+        if let Some(condition) = piece.condition.take_if(|_| self.guards == Guards::Masks) {
+            let ty = if has_rows { row_type(self.ty).with_scalar(Type::i1()) } else { single_lane(Type::i1()) };
+            let spread = Broadcast::emit(b, ty, condition);
+            piece.mask = both(b, piece.mask, Some(spread));
+        }
+        piece
+    }
+
+    /// Reads the block. The lanes that are left out come from `fill`, which a partial block must have.
+    pub fn read(&self, b: &mut Builder, fill: Option<Value>) -> Value {
+        let (plan, has_rows) = (self.plan(b), self.has_rows(b));
+        from_parts(b, self.ty, plan.offsets.len(), |b, position| {
+            let (piece, fill) = (self.piece(b, &plan, position), fill.map(|fill| part(b, fill, position)));
+            let read = |b: &mut Builder| match piece.mask.zip(fill) {
+                Some((mask, fill)) if has_rows => MaskedLoad::emit(b, self.base, &piece.indices, mask, fill),
+                Some((mask, fill)) => {
+                    let fill = Broadcast::emit(b, single_lane(fill.ty(b)), fill);
+                    let lane = MaskedLoad::emit(b, self.base, &piece.indices, mask, fill);
+                    Extract::at(b, lane, &[0])
+                }
+                None if has_rows => Load::emit(b, row_type(self.ty), self.base, &piece.indices),
+                None => memref::Load::emit(b, self.base, &piece.indices),
+            };
+            match piece.condition.zip(fill) {
+                Some((condition, fill)) => {
+                    scf::If::with_branches(b, &[fill.ty(b)], condition, |b| vec![read(b)], |_| vec![fill]).result(b)
+                }
+                None => read(b),
+            }
+        })
+    }
+
+    /// Writes `vector` to the block.
+    pub fn write(&self, b: &mut Builder, vector: Value) {
+        let (plan, has_rows) = (self.plan(b), self.has_rows(b));
+        for position in positions(&sizes(self.ty)[..plan.offsets.len()]) {
+            let (piece, value) = (self.piece(b, &plan, &position), part(b, vector, &position));
+            let write = |b: &mut Builder| match piece.mask {
+                Some(mask) => {
+                    let row = if has_rows { value } else { Broadcast::emit(b, single_lane(value.ty(b)), value) };
+                    MaskedStore::build(b, self.base, &piece.indices, mask, row);
+                }
+                None if has_rows => _ = Store::build(b, value, self.base, &piece.indices),
+                None => _ = memref::Store::build(b, value, self.base, &piece.indices),
+            };
+            match piece.condition {
+                Some(condition) => _ = scf::If::with_then(b, condition, write),
+                None => write(b),
+            }
+        }
+    }
+}
+
+fn single_lane(element: Type) -> Type {
+    Type::vector(&[1], element)
+}
+
+fn part(b: &mut Builder, vector: Value, position: &[i64]) -> Value {
+    if position.is_empty() && !sizes(vector.ty(b)).is_empty() { vector } else { Extract::at(b, vector, position) }
+}
