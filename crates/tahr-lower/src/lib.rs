@@ -3,6 +3,7 @@
 
 mod arith_expand;
 mod math;
+mod memref;
 mod positions;
 pub mod to_llvm;
 mod vector;
@@ -15,9 +16,14 @@ pub static PASSES: &[&PassDef] = &[
     &math::expand::PASS,
     &math::funcs::PASS,
     &math::libm::PASS,
+    &memref::aliases::PASS,
+    &memref::expand::REALLOC,
+    &memref::expand::RESHAPE,
+    &memref::metadata::PASS,
     &to_llvm::arith::PASS,
     &to_llvm::index::PASS,
     &to_llvm::math::PASS,
+    &to_llvm::memref::PASS,
     &to_llvm::ub::PASS,
     &to_llvm::vector::PASS,
     &vector::VECTOR_TO_SCF,

@@ -55,7 +55,7 @@ ops! {
 fn verify_rmw(op: AtomicRMW, ir: &Ir) -> Result {
     verify_indices(*op, ir, op.memref(ir), op.indices(ir))?;
     let (kind, ty) = (op.kind(ir), op.value(ir).ty(ir));
-    let fits = kind == AtomicRmwKind::Assign || kind.word().ends_with('f') == ty.is_float();
+    let fits = kind == AtomicRmwKind::Assign || kind.is_float() == ty.is_float();
     ensure!(fits, op, ir, "cannot apply '{}' to {ty}", kind.word());
     Ok(())
 }

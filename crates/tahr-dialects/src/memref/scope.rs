@@ -10,12 +10,12 @@ use tahr_ir::{
 use super::{Alloc, DIALECT, Realloc};
 
 ops! {
-    /// Runs its region once, and then frees what `memref.alloca` took inside it.
+    /// Runs its region once, and then frees what `memref.alloca` took inside it. Unlike MLIR's, the region may have
+    /// several blocks, so that the loops in it can be lowered first.
     op AllocaScope = "memref.alloca_scope" {
         results: { outputs*: ANY },
         regions: { body },
-        traits: [AllocationScope, RecursiveEffects, SingleBlock, NonEmptyRegions, NoRegionArguments],
-        terminator: AllocaScopeReturn,
+        traits: [AllocationScope, RecursiveEffects, NonEmptyRegions, NoRegionArguments],
         parse: parse_scope,
         print: print_scope,
         verify_regions: verify_scope,
@@ -51,14 +51,24 @@ fn print_scope(op: AllocaScope, p: &mut Printer) {
         p.text(")");
     }
     p.text(" ");
-    p.region(op.body(ir), RegionStyle { arguments: false, terminator: !results.is_empty() });
+    p.region(
+        op.body(ir),
+        RegionStyle { arguments: false, terminator: !results.is_empty() || op.body(ir).single_block(ir).is_none() },
+    );
     p.attr_dict(op, &[]);
 }
 
 fn verify_scope(op: AllocaScope, ir: &Ir) -> Result {
-    let Some(end) = op.body(ir).entry(ir).and_then(|block| block.last(ir)) else { return Ok(()) };
-    let fits = ir.types(end.operands(ir)) == ir.types(op.outputs(ir));
-    ensure!(fits, op, ir, "needs its region to return values of its own result types");
+    let is_single = op.body(ir).single_block(ir).is_some();
+    for end in op.body(ir).blocks(ir).filter_map(|block| block.last(ir)) {
+        if end.is::<AllocaScopeReturn>(ir) {
+            let fits = ir.types(end.operands(ir)) == ir.types(op.outputs(ir));
+            ensure!(fits, op, ir, "needs its region to return values of its own result types");
+        } else {
+            let stays_inside = !is_single && !end.has(ir, Traits::ReturnLike);
+            ensure!(stays_inside, op, ir, "needs its region to end with 'memref.alloca_scope.return'");
+        }
+    }
     Ok(())
 }
 
@@ -86,10 +96,10 @@ fn ends_with_parent(op: Op, ir: &Ir) -> bool {
 }
 
 fn inline_needless_scope(op: AllocaScope, b: &mut Builder) -> Option<()> {
+    let block = op.body(b).single_block(b)?;
     if !ends_with_parent(*op, b) && may_use_stack(op, b) {
         return None;
     }
-    let block = op.body(b).entry(b)?;
     let end = block.last(b)?;
     let values = end.operands(b).to_vec();
     b.erase(end);

@@ -10,6 +10,7 @@ use tahr_rewrite::Converter;
 
 use super::offsets;
 use super::types::{convert_type, descriptor_type, pointer_type, unranked_descriptor_type};
+use crate::memref::geometry::LLVM;
 
 const ALLOCATED: i64 = 0;
 const ALIGNED: i64 = 1;
@@ -135,7 +136,7 @@ pub struct Parts {
 impl Parts {
     /// A row-major buffer that starts at `aligned`.
     pub fn row_major(b: &mut Builder, allocated: Value, aligned: Value, sizes: Vec<Mixed>) -> Self {
-        Self { allocated, aligned, offset: Mixed::Static(0), strides: offsets::row_major(b, &sizes), sizes }
+        Self { allocated, aligned, offset: Mixed::Static(0), strides: LLVM.dense_strides(b, &sizes, 1.into()), sizes }
     }
 
     /// Creates the struct.
