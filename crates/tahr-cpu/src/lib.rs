@@ -1,12 +1,28 @@
 //! Tahr's CPU back end: from a verified module in the llvm dialect to machine code, through Cranelift.
+//!
+//! [`Jit`] runs a module in this process. [`emit_object`], [`c_header`] and [`link_executable`] are for running it
+//! elsewhere, and [`emit_clif`] and [`emit_assembly`] for reading it. `docs/cpu-back-end.md` has the ABI and the limits.
 #![allow(dead_code, unused_variables)]
 
+mod abi;
+mod codegen;
+mod emit;
+mod entry;
+mod image;
+mod jit;
+mod leftovers;
+mod link;
+mod program;
 mod runtime_archive;
 mod target;
+mod translate;
+mod tune;
+mod types;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use entry::{Returned, RunError};
+pub use jit::Jit;
 pub use runtime_archive::runtime_archive;
 use tahr_ir::{Diagnostic, Diagnostics, Module};
 pub use tahr_runtime::CheckFailure;
@@ -21,63 +37,13 @@ pub struct Options {
     pub shared_libraries: Vec<PathBuf>,
 }
 
-/// What an entry function returned. It displays as `mlir-runner` prints it, with no newline.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Returned {
-    /// It has no result.
-    Nothing,
-    /// An `i32`, which is a program's exit status.
-    I32(i32),
-    /// An integer of another width up to 64, with its sign extended; an `i1` is 0 or 1.
-    Integer(i64),
-    /// An `f32`, or a narrower float.
-    F32(f32),
-    /// An `f64`.
-    F64(f64),
-}
-
-impl fmt::Display for Returned {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{self:?}")
-    }
-}
-
-/// Why an entry function gave no result.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum RunError {
-    /// There is no such function, or it cannot be an entry.
-    #[error(transparent)]
-    Entry(#[from] Diagnostic),
-    /// A run-time check failed.
-    #[error(transparent)]
-    Check(#[from] CheckFailure),
+/// An error that belongs to no op.
+fn general_error(message: impl std::fmt::Display) -> Diagnostics {
+    Diagnostic::error(tahr_ir::Location::unknown(), message).into()
 }
 
 fn unfinished<T>(module: &Module) -> Result<T, Diagnostics> {
     Err(Diagnostic::error(module.root.location(&module.ir), "the CPU back end makes no code yet").into())
-}
-
-/// A module compiled into this process.
-pub struct Jit(std::convert::Infallible);
-
-impl Jit {
-    /// Compiles `module` for this machine.
-    pub fn compile(module: &Module, options: &Options) -> Result<Self, Diagnostics> {
-        unfinished(module)
-    }
-
-    /// Where a function or global of the module is.
-    pub fn address(&self, name: &str) -> Option<*const u8> {
-        match self.0 {}
-    }
-
-    /// Runs the global constructors, the function `name`, and the global destructors.
-    ///
-    /// # Safety
-    /// The program runs in this process, and nothing checks its memory accesses.
-    pub unsafe fn run_entry(&self, name: &str) -> Result<Returned, RunError> {
-        match self.0 {}
-    }
 }
 
 /// An ELF object that links with the C library alone.

@@ -1,0 +1,111 @@
+//! Runs Cranelift on one function.
+
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{ExternalName, Function, UserFuncName};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
+use tahr_ir::{Diagnostic, Location, Result};
+
+use crate::emit::{Machine, Reference, References};
+use crate::{Target, UnsupportedTarget};
+
+/// The text that is kept of each function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Listing {
+    None,
+    Clif,
+    /// Cranelift's own account of the machine instructions.
+    Instructions,
+}
+
+/// A place in code that is to hold an address.
+pub(crate) struct Relocation {
+    pub offset: u32,
+    pub kind: Reloc,
+    pub target: Reference,
+    pub addend: i64,
+    /// The op that first needed the address.
+    pub location: Location,
+}
+
+/// The machine code of one function.
+#[derive(Default)]
+pub(crate) struct Code {
+    pub bytes: Vec<u8>,
+    pub alignment: u64,
+    pub relocations: Vec<Relocation>,
+    /// Where the instructions end and their constants begin, if that is known.
+    pub instructions_end: Option<usize>,
+    pub listing: String,
+}
+
+/// Cranelift, set up for a target.
+pub(crate) struct Generator {
+    pub machine: Machine,
+    /// Makes machine code, and leaves the order of instructions as it finds it.
+    pub isa: OwnedTargetIsa,
+    /// Optimises before that, if it was asked for.
+    optimizer: Option<OwnedTargetIsa>,
+    listing: Listing,
+}
+
+impl Generator {
+    pub fn new(
+        target: &Target,
+        optimize: bool,
+        position_independent: bool,
+        listing: Listing,
+    ) -> Result<Self, UnsupportedTarget> {
+        let isa = target.isa(false, position_independent)?;
+        let optimizer = optimize.then(|| target.isa(true, position_independent)).transpose()?;
+        Ok(Self { machine: Machine { x86: target.is_x86(), has_fma: isa.has_native_fma() }, isa, optimizer, listing })
+    }
+
+    pub fn optimizes(&self) -> bool {
+        self.optimizer.is_some()
+    }
+
+    pub fn compile(&self, name: &str, location: Location, (function, references): (Function, References)) -> Result<Code> {
+        let failed = |error: cranelift_codegen::CodegenError| {
+            Diagnostic::error(location, format_args!("Cranelift cannot compile '{name}': {error:?}"))
+        };
+        let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
+        if let Some(optimizer) = &self.optimizer {
+            context.optimize(&**optimizer, control).map_err(failed)?;
+            crate::tune::tune(&mut context);
+        }
+        let mut code = Code::default();
+        if self.listing == Listing::Clif {
+            context.func.name = UserFuncName::testcase(name);
+            let legend = references.list.iter().enumerate().map(|(index, used)| format!("; u0:{index} is {}\n", used.0));
+            code.listing = format!("{}{}", legend.collect::<String>(), context.func.display());
+        }
+        context.set_disasm(self.listing == Listing::Instructions);
+        context.compile(&*self.isa, control).map_err(|error| failed(error.inner))?;
+        let compiled = context.take_compiled_code().expect("it has just been compiled");
+        let relocation = |reloc: &FinalizedMachReloc| {
+            let (target, location) = match reloc.target {
+                FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
+                    references.list[context.func.params.user_named_funcs()[name].index as usize].clone()
+                }
+                FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)) => {
+                    (Reference::Symbol(tahr_ir::intern(&cranelift_module::default_libcall_names()(call))), location)
+                }
+                _ => unreachable!("the translation names nothing else"),
+            };
+            Relocation { offset: reloc.offset, kind: reloc.kind, target, addend: reloc.addend, location }
+        };
+        code.relocations = compiled.buffer.relocs().iter().map(relocation).collect();
+        code.alignment = compiled.buffer.alignment.max(self.isa.function_alignment().preferred).into();
+        code.bytes = compiled.code_buffer().to_vec();
+        code.listing.extend(compiled.vcode);
+        Ok(code)
+    }
+}
+
+/// The code of [`Reference::VariadicThunk`]: `mov al, 8`, then `jmp [rsp + 8 + offset]`.
+pub(crate) fn variadic_thunk(offset: u32) -> Code {
+    let bytes = [&[0xb0, 0x08, 0xff, 0xa4, 0x24][..], &(offset + 8).to_le_bytes()].concat();
+    Code { bytes, alignment: 16, ..Code::default() }
+}
