@@ -69,7 +69,8 @@ impl Convention {
 }
 
 fn fits_registers(machine: Machine, ty: Type, leaves: &[Leaf], registers: &[AbiParam]) -> bool {
-    let words = |register: &AbiParam| if register.value_type.is_int() { register.value_type.bytes().div_ceil(8) } else { 0 };
+    let words =
+        |register: &AbiParam| if register.value_type.is_int() { register.value_type.bytes().div_ceil(8) } else { 0 };
     let integers: u32 = registers.iter().map(words).sum();
     let floats = registers.iter().filter(|register| words(register) == 0).count();
     let (most_integers, most_floats) = if machine.x86 { (3, 2) } else { (8, 8) };

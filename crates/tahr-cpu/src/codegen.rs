@@ -66,7 +66,12 @@ impl Generator {
         self.optimizer.is_some()
     }
 
-    pub fn compile(&self, name: &str, location: Location, (function, references): (Function, References)) -> Result<Code> {
+    pub fn compile(
+        &self,
+        name: &str,
+        location: Location,
+        (function, references): (Function, References),
+    ) -> Result<Code> {
         let failed = |error: cranelift_codegen::CodegenError| {
             Diagnostic::error(location, format_args!("Cranelift cannot compile '{name}': {error:?}"))
         };
@@ -78,7 +83,8 @@ impl Generator {
         let mut code = Code::default();
         if self.listing == Listing::Clif {
             context.func.name = UserFuncName::testcase(name);
-            let legend = references.list.iter().enumerate().map(|(index, used)| format!("; u0:{index} is {}\n", used.0));
+            let legend =
+                references.list.iter().enumerate().map(|(index, used)| format!("; u0:{index} is {}\n", used.0));
             code.listing = format!("{}{}", legend.collect::<String>(), context.func.display());
         }
         context.set_disasm(self.listing == Listing::Instructions);

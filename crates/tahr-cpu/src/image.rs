@@ -37,7 +37,8 @@ impl Image {
                 number.write_le_bytes(image.size.min(MAX_EXPANDED_SIZE) as usize, &mut image.pattern);
             }
             AttrKind::Float(number, _) => {
-                let number = ty.as_float().filter(|&kind| kind != number.kind()).map_or(*number, |to| number.convert(to));
+                let number =
+                    ty.as_float().filter(|&kind| kind != number.kind()).map_or(*number, |to| number.convert(to));
                 image.write(0, &number.bits().to_le_bytes()[..image.size.min(16) as usize])?;
             }
             AttrKind::String(bytes, _) => image.write(0, bytes)?,
@@ -51,7 +52,11 @@ impl Image {
             AttrKind::Dense(dense) => image.fill(ty, dense.ty(), dense.bytes())?,
             AttrKind::DenseResource(key, shaped) => {
                 let blob = module.resources.get(key).and_then(|blob| blob.get(4..));
-                image.fill(ty, *shaped, blob.ok_or_else(|| format!("needs the resource '{key}', which is missing"))?)?;
+                image.fill(
+                    ty,
+                    *shaped,
+                    blob.ok_or_else(|| format!("needs the resource '{key}', which is missing"))?,
+                )?;
             }
             AttrKind::Sparse(indices, values, shaped) => {
                 image.expand()?;
@@ -217,7 +222,9 @@ fn evaluate(op: Op, mut operands: Vec<Image>, module: &Module) -> Result<Image, 
         "llvm.getelementptr" if !ty.is_vector() => {
             let gep = op.cast::<llvm::GetElementPtr>(ir).ok_or_else(unsupported)?;
             let (offset, scaled) = address_terms(gep, ir)?;
-            let add = |sum: i64, (index, size): (Value, i64)| Some(sum.wrapping_add(index.constant_int(ir)?.wrapping_mul(size)));
+            let add = |sum: i64, (index, size): (Value, i64)| {
+                Some(sum.wrapping_add(index.constant_int(ir)?.wrapping_mul(size)))
+            };
             let offset = scaled.into_iter().try_fold(offset, add).ok_or_else(unsupported)?;
             let mut address = operands.swap_remove(0);
             address.pattern = word(&address).wrapping_add(offset).to_le_bytes().to_vec();

@@ -21,11 +21,13 @@ impl<'m> Linker<'m> {
     /// Defines all that `program` has, and imports the rest.
     pub fn link(module: &'m mut dyn Module, program: &Program) -> LinkResult<Self> {
         let mut linker = Self { module, ids: FxHashMap::default() };
-        let functions = program.functions.iter().map(|function| linker.declare_function(function.name, function.linkage));
+        let functions =
+            program.functions.iter().map(|function| linker.declare_function(function.name, function.linkage));
         let functions = functions.collect::<LinkResult<Vec<_>>>()?;
-        let globals = program.globals.iter().map(|global| {
-            linker.declare_data(global.name, global.linkage, global.writable, global.thread_local)
-        });
+        let globals = program
+            .globals
+            .iter()
+            .map(|global| linker.declare_data(global.name, global.linkage, global.writable, global.thread_local));
         let globals = globals.collect::<LinkResult<Vec<_>>>()?;
         let imported_globals: FxHashMap<_, _> = program.imported_globals.iter().copied().collect();
         for (name, _) in program.imports() {

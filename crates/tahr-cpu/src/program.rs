@@ -17,7 +17,7 @@ use crate::translate::translate;
 /// The size in bytes from which a splat is not stored, but filled in when the program is loaded.
 const LARGE_SPLAT: u64 = 1 << 20;
 /// The strictest alignment of a global.
-const MAX_ALIGNMENT: u64 = 1 << 16;
+const MAX_ALIGNMENT: u64 = 4096;
 
 /// What the translation of every function of a module reads.
 pub(crate) struct Unit<'a> {
@@ -101,7 +101,7 @@ impl Program {
                 errors.push(op.error(ir, "has a name that no symbol can have"));
             } else if let Some(function) = op.cast::<llvm::Func>(ir) {
                 match function.body(ir).is_empty(ir) {
-                    true => program.import(op, function.linkage(ir)  , ir),
+                    true => program.import(op, function.linkage(ir), ir),
                     false => functions.push(function),
                 }
             } else if let Some(global) = op.cast::<llvm::Global>(ir) {
@@ -119,10 +119,15 @@ impl Program {
             errors.extend(function.map(|function| program.functions.push(function)).err());
         }
         // A global that is private and unused may be too large to hold.
-        let taken = module.root.walk(ir).filter(|op| op.is::<llvm::AddressOf>(ir) || op.is::<llvm::Constant>(ir) || op.is::<llvm::Global>(ir));
-        let used: FxHashSet<_> = taken.flat_map(|op| op.symbol_references(ir)).filter_map(|name| Some(name.as_symbol()?[0])).collect();
+        let taken = module
+            .root
+            .walk(ir)
+            .filter(|op| op.is::<llvm::AddressOf>(ir) || op.is::<llvm::Constant>(ir) || op.is::<llvm::Global>(ir));
+        let used: FxHashSet<_> =
+            taken.flat_map(|op| op.symbol_references(ir)).filter_map(|name| Some(name.as_symbol()?[0])).collect();
         globals.retain(|global| {
-            linkage(global.linkage(ir), global.visibility_(ir)) != Linkage::Local || used.contains(global.sym_name(ir).0)
+            linkage(global.linkage(ir), global.visibility_(ir)) != Linkage::Local
+                || used.contains(global.sym_name(ir).0)
         });
         errors.extend(globals.into_iter().filter_map(|global| program.add_global(global, module, generator).err()));
         Diagnostics(errors).into_result().map(|()| program)
@@ -138,7 +143,9 @@ impl Program {
         let (thread_local, refuse) = (global.thread_local_(ir), |message| global.error(ir, message));
         let mut image = match (global.value(ir), global.linkage(ir)) {
             (Some(value), _) => Image::of_attribute(value, ty, module).map_err(refuse)?,
-            _ if !global.initializer(ir).is_empty(ir) => Image::of_initializer(global.initializer(ir), *global, module)?,
+            _ if !global.initializer(ir).is_empty(ir) => {
+                Image::of_initializer(global.initializer(ir), *global, module)?
+            }
             (None, linkage @ (llvm::Linkage::External | llvm::Linkage::ExternWeak)) => {
                 self.import(*global, linkage, ir);
                 self.imported_globals.push((name, thread_local));
@@ -199,13 +206,15 @@ impl Program {
             Reference::Symbol(name) => Some((name, relocation.location)),
             _ => None,
         });
-        let in_data = self.globals.iter().flat_map(|global| global.image.pointers.values().map(|&name| (name, global.location)));
+        let in_data =
+            self.globals.iter().flat_map(|global| global.image.pointers.values().map(|&name| (name, global.location)));
         in_code.chain(in_data).chain(self.constructors.iter().chain(&self.destructors).copied())
     }
 
     /// The first use of each symbol that the program does not define.
     pub fn imports(&self) -> Vec<(&'static str, Location)> {
-        let defined = self.functions.iter().map(|function| function.name).chain(self.globals.iter().map(|global| global.name));
+        let defined =
+            self.functions.iter().map(|function| function.name).chain(self.globals.iter().map(|global| global.name));
         let mut seen: FxHashSet<_> = defined.collect();
         self.uses().filter(|(name, _)| seen.insert(name)).collect()
     }

@@ -90,7 +90,9 @@ impl Val<'_> {
         let shape = self.shape.with_lanes(self.shape.lanes_per_register());
         match self.known_bits() {
             Some(_) => self.splat(shape),
-            None => self.emitter.value(shape, [ins!(self.emitter, scalar_to_vector(shape.register(), self.register()))]),
+            None => {
+                self.emitter.value(shape, [ins!(self.emitter, scalar_to_vector(shape.register(), self.register()))])
+            }
         }
     }
 

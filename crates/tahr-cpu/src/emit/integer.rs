@@ -179,9 +179,8 @@ impl Val<'_> {
         }
         if shape.is_wide() {
             let mut conditions = self.lanes();
-            return chosen.zip_lanes(otherwise, |first, second| {
-                conditions.next().expect("as many lanes").select(first, second)
-            });
+            return chosen
+                .zip_lanes(otherwise, |first, second| conditions.next().expect("as many lanes").select(first, second));
         }
         let mut masks = self.in_container(shape.container.as_int()).parts().into_iter();
         chosen.zip(otherwise, |first, second| {

@@ -92,7 +92,8 @@ impl Val<'_> {
                 continue;
             }
             for (at, ty) in pieces(length) {
-                let piece = ins!(emitter, extractlane(emitter.retype(register, vector_of(ty)), (at / ty.bytes()) as u8));
+                let piece =
+                    ins!(emitter, extractlane(emitter.retype(register, vector_of(ty)), (at / ty.bytes()) as u8));
                 self.write(piece, offset + start + at);
             }
         }

@@ -30,9 +30,8 @@ impl Emitter {
 
     /// The value with `limbs` in every lane. Missing limbs are zero, and bits past the width are dropped.
     pub fn uniform(&self, shape: Shape, limbs: &[u64]) -> Val<'_> {
-        let limb = |index: usize| {
-            limbs.get(index).unwrap_or(&0) & low_bits((shape.width() - 64 * index as u32).min(64))
-        };
+        let limb =
+            |index: usize| limbs.get(index).unwrap_or(&0) & low_bits((shape.width() - 64 * index as u32).min(64));
         let scalar = shape.with_lanes(1);
         self.value(scalar, (0..shape.limbs()).map(|index| self.immediate(scalar.container, limb(index)))).splat(shape)
     }

@@ -60,7 +60,8 @@ impl<'e> Val<'e> {
     /// Moves whole limbs in steps of powers of two, and then the bits between neighbours.
     pub(super) fn wide_shift(self, opcode: Opcode, amount: clif::Value) -> Self {
         let (amount, mut limbs) = (self.emitter.value(Shape::WORD, [amount]), self.limbs());
-        let fill = if opcode == Opcode::Sshr { limbs[limbs.len() - 1].signed_shr(amount.int(63)) } else { amount.int(0) };
+        let fill =
+            if opcode == Opcode::Sshr { limbs[limbs.len() - 1].signed_shr(amount.int(63)) } else { amount.int(0) };
         // With the limbs reversed, a left shift too takes from later ones.
         let (toward, away) = if opcode == Opcode::Ishl { (opcode, Opcode::Ushr) } else { (Opcode::Ushr, Opcode::Ishl) };
         if opcode == Opcode::Ishl {

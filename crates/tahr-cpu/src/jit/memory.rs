@@ -38,7 +38,8 @@ impl ZeroPages {
         let length = usize::try_from(size.checked_add(alignment)?).ok()?;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping replaces nothing.
-        let start = unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        let start =
+            unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
         (start != libc::MAP_FAILED).then(|| Self { start: start as usize, length, alignment: alignment as usize })
     }
 

@@ -33,7 +33,8 @@ impl Libraries {
 
     /// The address of each symbol that `program` imports, or an error at the first use of each that is missing.
     pub fn resolve(&self, program: &Program) -> Result<FxHashMap<&'static str, usize>, Diagnostics> {
-        let runtime: FxHashMap<_, _> = tahr_runtime::symbols().map(|(name, address)| (name, address as usize)).collect();
+        let runtime: FxHashMap<_, _> =
+            tahr_runtime::symbols().map(|(name, address)| (name, address as usize)).collect();
         let (mut addresses, mut errors) = (FxHashMap::default(), Vec::new());
         for (name, location) in program.imports() {
             let found = runtime.get(name).copied().or_else(|| self.find(name));

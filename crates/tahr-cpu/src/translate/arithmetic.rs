@@ -188,7 +188,9 @@ impl<'e> Translator<'e> {
             "fpext" | "fptrunc" => source().to_float(to()?.element),
             "sitofp" | "uitofp" => source().integer_to_float(to()?.element, name == "sitofp"),
             "fptosi" | "fptoui" => source().to_integer(to()?.width(), name == "fptosi"),
-            "bitcast" if !llvm::is_aggregate(op.operand(self.ir, 0).ty(self.ir)) && source().shape.bits() == to()?.bits() => {
+            "bitcast"
+                if !llvm::is_aggregate(op.operand(self.ir, 0).ty(self.ir)) && source().shape.bits() == to()?.bits() =>
+            {
                 source().bitcast(to()?)
             }
             "bitcast" => return Err("casts between types of different sizes".into()),

@@ -79,13 +79,15 @@ impl<'e> Translator<'e> {
             (Some(name), _) => Callee::Far(Reference::Symbol(name)),
             (None, target) => Callee::Address(self.row(target.ok_or("calls nothing")?)[0]),
         };
-        let attributes = function.and_then(|function| function.arg_attrs(ir)).or(call.arg_attrs(ir)).unwrap_or_default();
+        let attributes =
+            function.and_then(|function| function.arg_attrs(ir)).or(call.arg_attrs(ir)).unwrap_or_default();
         let result_type = result.map(|result| result.ty(ir));
         let Convention { signature, returns_in_memory } =
             Convention::new(emitter.machine, &mut self.types, &ir.types(arguments), attributes, result_type)?;
 
         let result_layout = result_type.filter(|_| returns_in_memory).map(layout).transpose()?;
-        let result_address = result_layout.map(|layout| emitter.stack_space(layout.size as u32, layout.align.min(64) as u32));
+        let result_address =
+            result_layout.map(|layout| emitter.stack_space(layout.size as u32, layout.align.min(64) as u32));
         let mut registers: Vec<_> = result_address.map(Val::register).into_iter().collect();
         for (position, &argument) in arguments.iter().enumerate() {
             match by_value(attributes.get(position)).filter(|_| !emitter.machine.x86 && llvm::is_ptr(argument.ty(ir))) {

@@ -156,11 +156,13 @@ impl<'e> Translator<'e> {
         let old = match update_rule(op.bin_op(self.ir)) {
             Ok(kind) => {
                 let operand = operand.bitcast(word).register();
-                emitter.value(word, [ins!(emitter, atomic_rmw(word.container, ATOMIC, kind, address.register(), operand))])
+                emitter
+                    .value(word, [ins!(emitter, atomic_rmw(word.container, ATOMIC, kind, address.register(), operand))])
             }
             Err(change) => {
                 let [old] = emitter.repeat([address.load(word, 0)], |[guess]| {
-                    let found = compare_and_swap(address, guess, change(guess.bitcast(operand.shape), operand).bitcast(word));
+                    let found =
+                        compare_and_swap(address, guess, change(guess.bitcast(operand.shape), operand).bitcast(word));
                     (found.compare(IntCC::NotEqual, guess), [found])
                 });
                 old

@@ -162,13 +162,18 @@ impl<'e> Translator<'e> {
                 let range = self.types.member_leaves(container.ty(ir), position().unwrap_or_default());
                 // Moved if it can be, so that a chain of insertions takes linear time.
                 let is_last_use = container.single_use(ir).is_some() && container.op(ir).is_some();
-                let moved = if is_last_use && container.block(ir) == op.block(ir) { self.values.remove(&container) } else { None };
+                let moved = if is_last_use && container.block(ir) == op.block(ir) {
+                    self.values.remove(&container)
+                } else {
+                    None
+                };
                 let mut row = moved.unwrap_or_else(|| self.row(container).clone());
                 row[range].copy_from_slice(self.row(op.operand(ir, 1)));
                 row
             }
             "select" => {
-                let (condition, [chosen, otherwise]) = (self.operand(op, 0), [1, 2].map(|at| self.row(op.operand(ir, at))));
+                let (condition, [chosen, otherwise]) =
+                    (self.operand(op, 0), [1, 2].map(|at| self.row(op.operand(ir, at))));
                 chosen.iter().zip(otherwise).map(|(&chosen, &otherwise)| condition.select(chosen, otherwise)).collect()
             }
             "freeze"

@@ -58,8 +58,14 @@ fn may_escape(address: Value, ir: &Ir) -> bool {
                     pending.extend((!is_number && seen.insert(derived)).then_some(derived));
                 }
                 "store" if usage.position == 1 => {}
-                "load" | "icmp" | "intr.memcpy" | "intr.memmove" | "intr.memset" | "intr.masked.load"
-                | "intr.lifetime.start" | "intr.lifetime.end" => {}
+                "load"
+                | "icmp"
+                | "intr.memcpy"
+                | "intr.memmove"
+                | "intr.memset"
+                | "intr.masked.load"
+                | "intr.lifetime.start"
+                | "intr.lifetime.end" => {}
                 "intr.masked.store" if usage.position == 1 => {}
                 _ => return true,
             }
@@ -113,7 +119,9 @@ impl<'e> Translator<'e> {
         let emitter = self.emitter;
         match name {
             "alloca" => one(self.allocate(op.cast(self.ir).ok_or("is unknown")?)?),
-            "intr.stacksave" => one(self.frame.chain.map_or_else(|| emitter.word(0), |chain| chain.load(Shape::WORD, 0))),
+            "intr.stacksave" => {
+                one(self.frame.chain.map_or_else(|| emitter.word(0), |chain| chain.load(Shape::WORD, 0)))
+            }
             "intr.stackrestore" => {
                 self.frame.release(Some(self.operand(op, 0)));
                 nothing()

@@ -51,7 +51,8 @@ impl<'e> Translator<'e> {
             return self.matrix(op, kind);
         }
         let (emitter, at) = (self.emitter, |position| self.operand(op, position));
-        let known_lane = |index: Val| index.known_bits().map(|index| index.min(u64::from(at(0).shape.lanes) - 1) as u32);
+        let known_lane =
+            |index: Val| index.known_bits().map(|index| index.min(u64::from(at(0).shape.lanes) - 1) as u32);
         one(match name {
             "extractelement" => known_lane(at(1)).map_or_else(|| at(0).lane_at(at(1)), |index| at(0).lane(index)),
             "insertelement" => match known_lane(at(2)) {
@@ -119,7 +120,11 @@ impl<'e> Translator<'e> {
         }
         let opcode = [("fadd", Opcode::Fadd), ("fmul", Opcode::Fmul)].into_iter().find(|known| known.0 == kind)?.1;
         let combine = |left: Val<'e>, right| left.float_binary(opcode, right);
-        if relaxed.reassociate { in_any_order(&combine) } else { start.into_iter().chain(vector.lanes()).reduce(combine) }
+        if relaxed.reassociate {
+            in_any_order(&combine)
+        } else {
+            start.into_iter().chain(vector.lanes()).reduce(combine)
+        }
     }
 
     /// Lanes that are masked off, or past the given length, are replaced by a value that changes nothing.
@@ -196,7 +201,8 @@ impl<'e> Translator<'e> {
                         let factor = right.lane(index * depth + step).splat(left.shape);
                         if is_float { left.float_binary(Opcode::Fmul, factor) } else { left * factor }
                     };
-                    let add = |sum: Val<'e>, term| if is_float { sum.float_binary(Opcode::Fadd, term) } else { sum + term };
+                    let add =
+                        |sum: Val<'e>, term| if is_float { sum.float_binary(Opcode::Fadd, term) } else { sum + term };
                     (0..).zip(&left).map(product).reduce(add).expect("a vector has a lane")
                 };
                 one(Val::concatenate(&(0..columns).map(result_column).collect::<Vec<_>>()))
