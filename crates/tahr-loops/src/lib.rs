@@ -1,7 +1,14 @@
 //! Loop optimisations.
 #![forbid(unsafe_code)]
 
+mod alias;
+mod fast_math;
+mod linear;
+mod vectorize;
+
+pub use fast_math::ASSUME_FAST_MATH;
 use tahr_rewrite::PassDef;
+pub use vectorize::VECTORIZE_LOOPS;
 
 /// Every pass of this crate.
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[&ASSUME_FAST_MATH, &VECTORIZE_LOOPS];

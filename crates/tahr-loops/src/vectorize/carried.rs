@@ -1,0 +1,111 @@
+//! The values that one round hands to the next, and which of them are reductions.
+
+use tahr_dialects::arith::{self, FastMath, IntPredicate};
+use tahr_dialects::vector::CombiningKind;
+use tahr_dialects::{math, scf};
+use tahr_ir::{Ir, Op, Property, Value};
+
+use super::access::{Access, Motion};
+use super::body::{Body, is_lane_type};
+
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    /// One of the loop's `iter_args`, by position.
+    Argument(usize),
+    /// One element of a memref, which each round loads and later stores.
+    Cell { load: Op, store: Op },
+}
+
+/// How the rounds' contributions combine, in whatever order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Reduction {
+    pub(super) kind: CombiningKind,
+    /// The flags that all its ops have.
+    pub(super) fastmath: FastMath,
+}
+
+pub(super) struct Carried {
+    pub(super) home: Home,
+    /// The value at the start of a round.
+    pub(super) current: Value,
+    /// The value at its end.
+    pub(super) next: Value,
+    pub(super) reduction: Option<Reduction>,
+}
+
+impl Carried {
+    pub(super) fn cell_ops(&self) -> Vec<Op> {
+        if let Home::Cell { load, store } = self.home { vec![load, store] } else { Vec::new() }
+    }
+}
+
+pub(super) fn of_arguments(ir: &Ir, for_op: scf::For) -> Vec<Carried> {
+    let pairs = for_op.iter_args(ir).iter().zip(for_op.yielded(ir)).enumerate();
+    let carried = |(position, (&current, &next))| {
+        Carried { home: Home::Argument(position), current, next, reduction: reduction(ir, current, next) }
+    };
+    pairs.map(carried).collect()
+}
+
+/// Pairs each store to a fixed address with the one load from it that comes before.
+/// That nothing else touches the cell is for the dependence test to show.
+pub(super) fn of_cells(ir: &Ir, body: &Body) -> Vec<Carried> {
+    let cell = |store: &Access| {
+        let next = store.stored.filter(|_| store.motion == Motion::Fixed)?;
+        let mut same_place = body.accesses.iter().filter(|other| other.memref == store.memref && other.sums == store.sums);
+        let load = same_place.next().filter(|load| load.stored.is_none() && load.motion == Motion::Fixed && same_place.count() == 1)?;
+        let (home, current) = (Home::Cell { load: load.op, store: store.op }, load.op.result(ir));
+        Some(Carried { home, current, next, reduction: reduction(ir, current, next) })
+    };
+    body.accesses.iter().filter_map(cell).collect()
+}
+
+/// Follows the ops from `current` to `next`. Nothing else may see a partial result, and all must combine alike.
+fn reduction(ir: &Ir, current: Value, next: Value) -> Option<Reduction> {
+    let (mut value, mut found) = (current, None::<Reduction>);
+    while value != next {
+        let (op, kind) = step(ir, value)?;
+        let flags = op.attr(ir, "fastmath").and_then(FastMath::from_attr).unwrap_or_default();
+        let earlier = found.unwrap_or(Reduction { kind, fastmath: flags });
+        found = Some(Reduction { kind, fastmath: earlier.fastmath & flags }).filter(|_| earlier.kind == kind);
+        value = found.map(|_| op.result(ir))?;
+    }
+    let reduction = found.filter(|_| next.single_use(ir).is_some() && is_lane_type(next.ty(ir)))?;
+    let allows = |flag| reduction.fastmath.contains(flag);
+    let keeps_result = match reduction.kind {
+        CombiningKind::Add | CombiningKind::Mul if next.ty(ir).is_float() => allows(FastMath::REASSOC),
+        // These two may give either zero, so the order shows in the sign.
+        CombiningKind::MinNumF | CombiningKind::MaxNumF => allows(FastMath::REASSOC) || allows(FastMath::NSZ),
+        _ => true,
+    };
+    keeps_result.then_some(reduction)
+}
+
+/// The op that combines `partial` with something else, if that is all that is done with it.
+fn step(ir: &Ir, partial: Value) -> Option<(Op, CombiningKind)> {
+    let Some(only) = partial.single_use(ir) else { return selected_extreme(ir, partial) };
+    let op = only.user;
+    let is_subtraction = op.is::<arith::SubI>(ir) || op.is::<arith::SubF>(ir);
+    if (is_subtraction && only.position == 0) || (op.is::<math::Fma>(ir) && only.position == 2) {
+        return Some((op, CombiningKind::Add));
+    }
+    Some((op, CombiningKind::of(op, ir)?))
+}
+
+/// A minimum or maximum of integers that is written as `select(cmpi(a, b), a, b)`.
+fn selected_extreme(ir: &Ir, partial: Value) -> Option<(Op, CombiningKind)> {
+    use CombiningKind::{MaxSI, MaxUI, MinSI, MinUI};
+    let select = partial.users(ir).find(|user| user.is::<arith::Select>(ir))?;
+    let &[condition, chosen, otherwise] = select.operands(ir) else { return None };
+    let compare = condition.defined_by::<arith::CmpI>(ir).filter(|_| condition.single_use(ir).is_some())?;
+    let (if_first, if_second) = match compare.predicate(ir) {
+        IntPredicate::Slt | IntPredicate::Sle => (MinSI, MaxSI),
+        IntPredicate::Sgt | IntPredicate::Sge => (MaxSI, MinSI),
+        IntPredicate::Ult | IntPredicate::Ule => (MinUI, MaxUI),
+        IntPredicate::Ugt | IntPredicate::Uge => (MaxUI, MinUI),
+        IntPredicate::Eq | IntPredicate::Ne => return None,
+    };
+    let orders = [([chosen, otherwise], if_first), ([otherwise, chosen], if_second)];
+    let kind = orders.into_iter().find(|order| order.0 == compare.operands(ir))?.1;
+    (partial.uses(ir).count() == 2 && [chosen, otherwise].contains(&partial)).then_some((select, kind))
+}
