@@ -62,8 +62,10 @@ pub struct PropertyDef {
     /// Whether it must be there.
     pub presence: Presence,
     /// A further check, with words that complete "must be ...".
-    pub constraint: Option<(&'static str, fn(Attr) -> bool)>,
+    pub constraint: Option<(&'static str, AttrTest)>,
 }
+
+type AttrTest = fn(Attr) -> bool;
 
 impl PropertyDef {
     #[inline]

@@ -139,7 +139,8 @@ impl Chooser<'_> {
         let ir = self.ir;
         values.iter().for_each(|&value| value.source_name(ir).into_iter().for_each(|name| self.suggest(value, name)));
         if let Some(hook) = op.def(ir).names.filter(|_| !self.generic) {
-            hook(op, ir, &mut |value, wish| wanted(value).then(|| self.suggest(value, wish)).unwrap_or(()));
+            hook(op, ir, &mut |value, wish| {
+ if wanted(value) { self.suggest(value, wish) } });
         }
     }
 

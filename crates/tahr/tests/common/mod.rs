@@ -1,0 +1,93 @@
+//! Calling programs from tests.
+#![allow(dead_code, reason = "each test file uses some of this")]
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Finished {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    /// The output of a program that must have succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, 0, "{}", self.stderr);
+        self.stdout
+    }
+
+    /// The diagnostics of a program that must have failed with `status`.
+    #[track_caller]
+    pub fn failed(self, status: i32) -> String {
+        assert_eq!(self.status, status, "{}", self.stderr);
+        assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
+        self.stderr
+    }
+}
+
+pub fn run(program: impl AsRef<Path>, arguments: &[&str], input: impl AsRef<[u8]>) -> Finished {
+    let (program, input) = (program.as_ref(), input.as_ref());
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {}: {error}", program.display()));
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let status = output.status.code().unwrap_or_else(|| 128 + std::os::unix::process::ExitStatusExt::signal(&output.status).unwrap());
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Finished { status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+pub const TAHR: &str = env!("CARGO_BIN_EXE_tahr");
+
+pub fn tahr(arguments: &[&str], input: impl AsRef<[u8]>) -> Finished {
+    run(TAHR, arguments, input)
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// Every program of `examples/` with what it must print.
+pub fn examples() -> Vec<(String, String)> {
+    let mut outputs: Vec<_> = in_project("examples").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    outputs.retain(|path| path.extension().is_some_and(|extension| extension == "out"));
+    outputs.sort();
+    assert!(!outputs.is_empty());
+    let read = |path: PathBuf| std::fs::read_to_string(path).unwrap();
+    outputs.into_iter().map(|path| (read(path.with_extension("mlir")), mask_addresses(&read(path)))).collect()
+}
+
+pub fn mask_addresses(text: &str) -> String {
+    regex::Regex::new(r"base@ = \S+").unwrap().replace_all(text, "base@ = 0x").into_owned()
+}
+
+/// A file of LLVM 22, found under `LLVM_PREFIX` or beside `mlir-opt-22`. Without it the caller fails.
+pub fn llvm(path: &str) -> PathBuf {
+    let beside_mlir_opt = || {
+        let found = std::env::split_paths(&std::env::var_os("PATH")?).find_map(|folder| folder.join("mlir-opt-22").canonicalize().ok())?;
+        Some(found.parent()?.parent()?.to_owned())
+    };
+    let prefix = std::env::var_os("LLVM_PREFIX").map(PathBuf::from).or_else(beside_mlir_opt);
+    prefix.expect("MLIR 22 is missing: install mlir-22-tools, or set LLVM_PREFIX").join(path)
+}
+
+pub fn mlir_opt(arguments: &[&str], input: &str) -> String {
+    run(llvm("bin/mlir-opt"), arguments, input).ok()
+}
+
+pub fn runner_libraries() -> [String; 2] {
+    ["lib/libmlir_runner_utils.so", "lib/libmlir_c_runner_utils.so"].map(|path| llvm(path).display().to_string())
+}
+
+/// Compiles LLVM IR, and links it with MLIR's runner libraries.
+pub fn clang(flags: &[&str], text: &str, executable: &Path) {
+    let ([first, second], search_path) = (runner_libraries(), format!("-Wl,-rpath,{}", llvm("lib").display()));
+    let rest = ["-x", "ir", "-", "-x", "none", &first, &second, &search_path, "-lm", "-o", executable.to_str().unwrap()];
+    run(llvm("bin/clang"), &[flags, &rest].concat(), text).ok();
+}
