@@ -157,3 +157,30 @@ pub(crate) fn print_result_arrow(p: &mut Printer, op: Op) {
         p.arrow_types(&types);
     }
 }
+
+/// Whether the terminator is the only op of the block.
+pub(crate) fn is_bare(block: Block, ir: &Ir) -> bool {
+    block.first(ir) == block.last(ir)
+}
+
+/// Moves the ops of `block` to the builder's place, erases its terminator, and gives what that yielded.
+pub(crate) fn inline_body(b: &mut Builder, block: Block, arguments: &[Value]) -> Vec<Value> {
+    let (point, terminator) = (b.point, end(block, b));
+    b.inline_block(block, point, arguments);
+    let yielded = terminator.operands(b).to_vec();
+    b.erase(terminator);
+    yielded
+}
+
+/// Replaces `op`, which the builder stands before, by the ops of one of its blocks, or by nothing.
+pub(crate) fn replace_by_body(b: &mut Builder, op: Op, block: Option<Block>, arguments: &[Value]) {
+    let yielded = block.map(|block| inline_body(b, block, arguments)).unwrap_or_default();
+    b.replace(op, &yielded);
+}
+
+/// Removes an `else` that does nothing from a two-way choice.
+pub(crate) fn drop_empty_else(op: Op, b: &mut Builder) -> Option<()> {
+    let block = op.regions(b)[1].entry(b).filter(|&block| op.results(b).is_empty() && is_bare(block, b))?;
+    b.erase_block(block);
+    Some(())
+}

@@ -10,6 +10,8 @@ use tahr_ir::{
 use super::DIALECT;
 use super::applied::check_inputs;
 use super::roles::check_dimensions;
+use super::simplify::maps;
+use crate::memref::absorb_casts;
 use crate::structured::parse_error;
 
 const LANES: TypeConstraint =
@@ -20,6 +22,7 @@ ops! {
         operands: { memref: MEMREF, indices* = Type::index() },
         properties: { map: &'static AffineMap },
         effects: [read(memref)],
+        canonicalize: [absorb_casts, maps::simplify_map],
         parse: parse_access,
         print: print_access,
         verify: verify_access,
@@ -30,6 +33,7 @@ ops! {
         operands: { memref: MEMREF, indices* = Type::index() },
         properties: { map: &'static AffineMap },
         effects: [write(memref)],
+        canonicalize: [absorb_casts, maps::simplify_map],
         parse: parse_access,
         print: print_access,
         verify: verify_access,
@@ -42,6 +46,7 @@ ops! {
     family Transfer {
         operands: { values*: ANY },
         verify: verify_transfer,
+        canonicalize: [absorb_casts, maps::simplify_transfer],
         interfaces: [VerifyWithMemo(verify_transfer_roles)],
     }
 
@@ -77,6 +82,7 @@ ops! {
         },
         parse: parse_prefetch,
         print: print_prefetch,
+        canonicalize: [absorb_casts, maps::simplify_map],
         verify: |op: Prefetch, ir| check_subscripts(*op, ir, op.memref(ir), op.map(ir), op.indices(ir)),
         interfaces: [VerifyWithMemo(|op, ir, memo| check_dimensions(op, ir, memo, &op.operands(ir)[1..]))],
     }

@@ -9,6 +9,7 @@ use tahr_ir::{
 
 use super::applied::{check_inputs, is_total};
 use super::roles::check_roles;
+use super::simplify::maps;
 use super::{AppliedMap, DIALECT, control_syntax as syntax};
 use crate::arith::AtomicRmwKind;
 use crate::structured::{body, check_branches, check_types_agree, end, fill_region};
@@ -26,6 +27,7 @@ ops! {
         parse: syntax::parse_for,
         print: syntax::print_for,
         verify: verify_for,
+        canonicalize: [maps::simplify_bounds, maps::skip_empty_loop],
         interfaces: [
             RegionFlow::CARRYING_LOOP,
             Loop::ALL_REGIONS,
@@ -46,6 +48,7 @@ ops! {
         parse: syntax::parse_if,
         print: syntax::print_if,
         verify: verify_if,
+        canonicalize: [maps::take_known_branch, maps::simplify_condition, crate::structured::drop_empty_else],
         interfaces: [
             RegionFlow::ANY_REGION,
             Speculation(|op, ir| is_total(If(op).condition(ir).map())),
@@ -72,6 +75,7 @@ ops! {
         parse: syntax::parse_parallel,
         print: syntax::print_parallel,
         verify: verify_parallel,
+        canonicalize: [maps::simplify_parallel_bounds],
         interfaces: [
             Loop::ALL_REGIONS,
             Speculation(|op, ir| Parallel(op).is_sure_to_end(ir)),

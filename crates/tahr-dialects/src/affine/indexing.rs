@@ -4,6 +4,7 @@ use tahr_ir::interfaces::Speculation;
 use tahr_ir::{Attr, DYNAMIC, DenseI64, Directive, Ir, Op, Property, PropertyKind, Result, Type, Value, ensure, ops};
 
 use super::DIALECT;
+use super::simplify::indexing as simplify;
 use crate::mixed::{self, Mixed};
 
 ops! {
@@ -17,6 +18,8 @@ ops! {
         format: "$linear_index `into` custom<mixed::ROUND>($dynamic_basis, $static_basis) attr-dict
                  `:` type($multi_index)",
         verify: verify_delinearize,
+        fold: simplify::fold_delinearize,
+        canonicalize: [simplify::shrink_delinearize, simplify::cancel_linearize],
         interfaces: [Speculation(|op, ir| op.operands(ir).len() == 1)],
     }
 
@@ -30,6 +33,8 @@ ops! {
         format: "`` custom<DISJOINT>($disjoint) ` ` `[` $multi_index `]`
                  `by` custom<mixed::ROUND>($dynamic_basis, $static_basis) attr-dict `:` type($linear_index)",
         verify: verify_linearize,
+        fold: simplify::fold_linearize,
+        canonicalize: [simplify::shrink_linearize, simplify::cancel_delinearize],
     }
 }
 

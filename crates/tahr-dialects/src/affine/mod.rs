@@ -5,17 +5,22 @@
 
 mod access;
 mod applied;
+mod compose;
 mod control;
 mod control_syntax;
 mod expand;
+mod flatten;
 mod indexing;
+mod ranges;
 mod roles;
+mod simplify;
 mod values;
 
 pub use access::{DmaStart, DmaWait, Load, Prefetch, Store, VectorLoad, VectorStore};
 pub use applied::AppliedMap;
 pub use control::{For, If, Parallel, Yield};
 pub use expand::{expand_expr, expand_map};
+pub use flatten::simplify_expr;
 pub use indexing::{DelinearizeIndex, Disjoint, LinearizeIndex};
 pub use roles::{Role, Roles, is_induction_variable};
 use tahr_ir::DialectDef;

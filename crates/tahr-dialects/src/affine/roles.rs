@@ -70,6 +70,11 @@ impl Roles {
         Self { limit: Some(64), ..Self::default() }
     }
 
+    /// Whether an answer may have been too low for lack of time.
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.limit.is_some_and(|limit| self.results.len() >= limit)
+    }
+
     /// The role of `value` where `user` stands.
     pub fn of(&mut self, value: Value, user: Op, ir: &Ir) -> Role {
         let first = match self.known(value, user, ir) {
@@ -81,7 +86,7 @@ impl Roles {
             if is_ready {
                 let role = self.judge(op, ir);
                 self.results.insert(op, role);
-            } else if !self.results.contains_key(&op) && self.limit.is_none_or(|limit| self.results.len() < limit) {
+            } else if !self.results.contains_key(&op) && !self.is_exhausted() {
                 // This is what a cycle, which a graph region may have, finds when it comes back here.
                 self.results.insert(op, Role::Neither);
                 pending.push((op, true));

@@ -4,6 +4,7 @@ use tahr_ir::interfaces::{Memo, Speculation, VerifyWithMemo};
 use tahr_ir::{AffineMap, Attr, Ir, Op, OpState, Parser, Printer, Result, Type, ensure, ops};
 
 use super::applied::{check_inputs, is_total, parse_any_inputs, parse_attr, parse_inputs, print_applied};
+use super::simplify::maps;
 use super::{DIALECT, Role, Roles};
 
 ops! {
@@ -13,15 +14,22 @@ ops! {
         properties: { map: &'static AffineMap },
         traits: [NoMemoryEffect],
         print: print,
+        fold: maps::fold_value,
+        canonicalize: [maps::simplify_map],
         interfaces: [Speculation(|op, ir| is_total(map_of(op, ir)))],
     }
 
-    family Extremum { parse: parse_extremum, verify: verify_extremum }
+    family Extremum {
+        parse: parse_extremum,
+        verify: verify_extremum,
+        canonicalize: [maps::tidy_extremum, maps::extremum_to_apply],
+    }
 
     /// The only result of a map.
     op Apply = "affine.apply": OfMap {
         parse: parse_apply,
         verify: verify_apply,
+        canonicalize: [maps::expand_non_affine],
         interfaces: [VerifyWithMemo(|op, ir, memo| verify_symbols(Apply(op), ir, memo))],
     }
 

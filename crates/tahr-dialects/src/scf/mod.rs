@@ -2,6 +2,7 @@
 
 mod build;
 mod ops;
+mod simplify;
 mod syntax;
 mod verify;
 

@@ -4,6 +4,7 @@ use tahr_ir::constraints::{ANY, SIGNLESS_OR_INDEX};
 use tahr_ir::interfaces::{Loop, RegionFlow, Speculation};
 use tahr_ir::{Attr, DenseI64, Type, TypeConstraint, ops};
 
+use super::simplify::{choices, counted, whiles};
 use super::syntax::SWITCH_CASES;
 use super::{DIALECT, syntax, verify};
 
@@ -25,6 +26,7 @@ ops! {
         parse: syntax::parse_for,
         print: syntax::print_for,
         verify_regions: verify::for_loop,
+        canonicalize: [counted::unwrap_trivial, counted::forward_carried, counted::drop_unused_carried],
         interfaces: [RegionFlow::CARRYING_LOOP, Loop::ALL_REGIONS, Speculation(|op, ir| For(op).is_sure_to_end(ir))],
     }
 
@@ -39,6 +41,11 @@ ops! {
         print: syntax::print_if,
         verify: crate::structured::check_branches,
         verify_regions: verify::yields,
+        canonicalize: [
+            choices::take_known_branch, choices::swap_negated_branches, choices::forward_common_results,
+            choices::select_outer_values, choices::drop_unused_results, crate::structured::drop_empty_else,
+            choices::join_neighbours, choices::propagate_condition, choices::join_nested,
+        ],
         interfaces: [RegionFlow::CONDITIONAL],
     }
 
@@ -52,6 +59,11 @@ ops! {
         print: syntax::print_while,
         verify: verify::while_terminators,
         verify_regions: verify::while_types,
+        canonicalize: [
+            whiles::forward_fixed_inits, whiles::forward_passed_values, whiles::fold_repeated_comparison,
+            whiles::drop_unused_passed_values, whiles::drop_unused_inits, whiles::align_passed_values,
+            whiles::move_branch_down,
+        ],
         interfaces: [RegionFlow::TESTING_LOOP, Loop::ALL_REGIONS],
     }
 
@@ -81,6 +93,7 @@ ops! {
         parse: syntax::parse_execute_region,
         print: syntax::print_execute_region,
         verify_regions: verify::yields,
+        canonicalize: [choices::inline_region, choices::forward_common_results, choices::drop_unused_results],
         interfaces: [RegionFlow::ANY_REGION],
     }
 
@@ -95,6 +108,7 @@ ops! {
         format: "$arg attr-dict (`->` type($results)^)? custom<SWITCH_CASES>($cases, $caseRegions)
                  `\n` `` `default` $defaultRegion",
         verify: verify::index_switch,
+        canonicalize: [choices::take_known_case, choices::forward_common_results, choices::drop_unused_results],
         interfaces: [RegionFlow::ANY_REGION],
     }
 
@@ -109,6 +123,7 @@ ops! {
         parse: syntax::parse_parallel,
         print: syntax::print_parallel,
         verify: verify::parallel,
+        canonicalize: [counted::drop_parallel_dimensions, counted::join_parallel_nest],
         interfaces: [Loop::ALL_REGIONS],
     }
 
@@ -148,6 +163,7 @@ ops! {
         parse: syntax::parse_forall,
         print: syntax::print_forall,
         verify: verify::forall,
+        canonicalize: [counted::fold_forall_bounds, counted::drop_forall_dimensions],
         interfaces: [Loop::ALL_REGIONS],
     }
 

@@ -1,0 +1,4 @@
+//! The folds and canonicalisation patterns.
+
+pub(super) mod indexing;
+pub(super) mod maps;
