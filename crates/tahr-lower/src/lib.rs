@@ -1,10 +1,12 @@
 //! Conversions between Tahr's dialects, each a pass under MLIR's name.
 #![forbid(unsafe_code)]
 
+mod affine;
 mod arith_expand;
 mod math;
 mod memref;
 mod positions;
+mod scf;
 pub mod to_llvm;
 mod vector;
 
@@ -12,6 +14,8 @@ use tahr_rewrite::PassDef;
 
 /// Every pass of this crate.
 pub static PASSES: &[&PassDef] = &[
+    &affine::EXPAND_INDEX_OPS,
+    &affine::LOWER_AFFINE,
     &arith_expand::PASS,
     &math::expand::PASS,
     &math::funcs::PASS,
@@ -20,6 +24,10 @@ pub static PASSES: &[&PassDef] = &[
     &memref::expand::REALLOC,
     &memref::expand::RESHAPE,
     &memref::metadata::PASS,
+    &scf::FOR_TO_WHILE,
+    &scf::FORALL_TO_FOR,
+    &scf::FORALL_TO_PARALLEL,
+    &scf::SCF_TO_CF,
     &to_llvm::arith::PASS,
     &to_llvm::index::PASS,
     &to_llvm::math::PASS,
