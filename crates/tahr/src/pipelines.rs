@@ -68,7 +68,7 @@ impl CompileOptions {
             (Level::O0, "convert-index-to-llvm"),
             (Level::O0, "convert-ub-to-llvm"),
             (Level::O0, "convert-func-to-llvm"),
-            (Level::O0, "convert-cf-to-llvm"),
+            (Level::O0, "convert-cf-to-llvm{on-failure=tahr}"),
             (Level::O0, "reconcile-unrealized-casts"),
             (Level::O0, "llvm-expand-math"),
         ];

@@ -1,8 +1,10 @@
 //! The conversions to the llvm dialect, and what they share.
 
 pub(crate) mod arith;
+pub(crate) mod cf;
 pub mod descriptor;
 mod elementwise;
+pub(crate) mod func;
 pub(crate) mod index;
 pub(crate) mod math;
 pub(crate) mod memref;
@@ -13,7 +15,26 @@ pub(crate) mod ub;
 pub(crate) mod vector;
 
 use tahr_ir::Result;
-use tahr_rewrite::{Conversion, Job, OptionDef};
+use tahr_rewrite::{Conversion, Job, OptionDef, PassDef};
+
+/// `--convert-to-llvm`.
+pub(crate) static PASS: PassDef =
+    PassDef::new("convert-to-llvm", "Converts arith, cf, func, index, math, memref, ub and vector at once", |job| {
+        run(job, |conversion| {
+            let dialects: [fn(&mut Conversion); 8] = [
+                arith::populate,
+                cf::populate,
+                func::populate,
+                index::populate,
+                math::populate,
+                memref::populate,
+                ub::populate,
+                vector::populate,
+            ];
+            dialects.into_iter().for_each(|populate| populate(conversion));
+        })
+    })
+    .on_module();
 
 /// An option that MLIR's pipelines give to these passes.
 const INDEX_BITWIDTH: OptionDef =
