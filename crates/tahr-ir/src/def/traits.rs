@@ -56,6 +56,8 @@ impl Traits {
     pub const NonEmptyRegions: Self = Self(1 << 21);
     /// It changes what the ops inside it do, so they neither equal an op outside nor may be moved out.
     pub const ReinterpretsBody: Self = Self(1 << 22);
+    /// Its `verify` bears malformed ops in its regions, so its own faults are reported before theirs.
+    pub const VerifiedFirst: Self = Self(1 << 23);
 
     /// The union.
     pub const fn with(self, other: Self) -> Self {

@@ -27,7 +27,7 @@ impl Parser<'_> {
         if !block.last(&self.ir).is_some_and(|op| op.has(&self.ir, Traits::Terminator)) {
             let mut state = OpState::new(terminator, location);
             state.set_segments(terminator.operands.iter().map(|_| 0));
-            for _ in terminator.regions {
+            for _ in terminator.regions.iter().filter(|part| part.arity == crate::Arity::One) {
                 state.regions.push(self.ir.create_region());
                 self.ensure_block(state.regions[state.regions.len() - 1]);
             }

@@ -87,10 +87,14 @@ impl Verifier<'_> {
         }
     }
 
+    fn has_malformed_operand(&self, op: Op) -> bool {
+        op.operands(self.ir)
+            .iter()
+            .any(|operand| operand.op(self.ir).is_some_and(|op| self.malformed.contains_key(&op)))
+    }
+
     fn is_sound(&self, op: Op) -> bool {
-        let from_malformed =
-            |operand: &crate::Value| operand.op(self.ir).is_some_and(|op| self.malformed.contains_key(&op));
-        self.suspect.is_empty() || !(self.suspect.contains(&op) || op.operands(self.ir).iter().any(from_malformed))
+        self.suspect.is_empty() || !(self.suspect.contains(&op) || self.has_malformed_operand(op))
     }
 
     fn is_in_sound_function(&self, op: Op) -> bool {
@@ -109,7 +113,8 @@ impl Verifier<'_> {
             owner.and_then(|dialect| dialect.verify_attribute).map_or(Ok(()), |hook| hook(op, ir, name, value))?;
         }
         // A function's own check reads only its signature, which a fault in its body does not touch.
-        if self.is_sound(op) || def.traits.contains(Traits::FunctionLike) {
+        let goes_first = || def.traits.contains(Traits::VerifiedFirst) && !self.has_malformed_operand(op);
+        if self.is_sound(op) || def.traits.contains(Traits::FunctionLike) || goes_first() {
             def.verify.map_or(Ok(()), |hook| hook(op, ir))?;
             check_inferred_types(op, ir)?;
         }
