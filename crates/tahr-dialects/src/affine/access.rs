@@ -46,7 +46,7 @@ ops! {
     family Transfer {
         operands: { values*: ANY },
         verify: verify_transfer,
-        canonicalize: [absorb_casts, maps::simplify_transfer],
+        canonicalize: [absorb_casts],
         interfaces: [VerifyWithMemo(verify_transfer_roles)],
     }
 
@@ -97,7 +97,7 @@ ops! {
 }
 
 /// An element of a memref: the memref, the map that gives the subscripts, and the map's operands.
-pub(super) type Place<'a> = (Value, &'static AffineMap, &'a [Value]);
+type Place<'a> = (Value, &'static AffineMap, &'a [Value]);
 
 /// `%memref[%i + 1, ...]` as it was read.
 struct ParsedPlace(Operand, Vec<Operand>);
@@ -224,12 +224,12 @@ fn print_prefetch(op: Prefetch, p: &mut Printer) {
 const TRANSFER_MAPS: [&str; 3] = ["src_map", "dst_map", "tag_map"];
 
 /// The attributes that hold the maps of a `dma_start` or `dma_wait`.
-pub(super) fn transfer_maps(op: Op, ir: &Ir) -> &'static [&'static str] {
+fn transfer_maps(op: Op, ir: &Ir) -> &'static [&'static str] {
     if op.is::<DmaStart>(ir) { &TRANSFER_MAPS } else { &TRANSFER_MAPS[2..] }
 }
 
 /// Splits the operands of a `dma_start` or `dma_wait` into its places and the rest.
-pub(super) fn transfer_parts(op: Op, ir: &Ir) -> Result<(Vec<Place<'_>>, &[Value])> {
+fn transfer_parts(op: Op, ir: &Ir) -> Result<(Vec<Place<'_>>, &[Value])> {
     let (mut places, mut rest) = (Vec::new(), op.operands(ir));
     for name in transfer_maps(op, ir) {
         let map = op.attr(ir, name).and_then(Attr::as_affine_map);

@@ -1,6 +1,9 @@
 //! A map together with the values that it is applied to.
 
-use tahr_ir::{AffineExpr, AffineMap, Attr, Ir, Op, OpState, Parser, Printer, Result, Type, Value, ensure};
+use tahr_ir::AffineBinary::{CeilDiv, FloorDiv, Mod};
+use tahr_ir::{
+    AffineExpr, AffineKind, AffineMap, Attr, Diagnostic, Ir, Op, OpState, Parser, Printer, Result, Type, Value, ensure,
+};
 
 use crate::structured::parse_error;
 
@@ -34,13 +37,17 @@ impl From<Value> for AppliedMap {
     }
 }
 
+/// The right side of each quotient and remainder.
+pub(super) fn divisors(map: &AffineMap) -> impl Iterator<Item = AffineExpr> {
+    map.results().iter().flat_map(|result| result.nodes()).filter_map(|node| match *node.kind() {
+        AffineKind::Binary(Mod | FloorDiv | CeilDiv, _, divisor) => Some(divisor),
+        _ => None,
+    })
+}
+
 /// Whether no result can divide by zero.
 pub(super) fn is_total(map: &AffineMap) -> bool {
-    use tahr_ir::AffineBinary::{CeilDiv, FloorDiv, Mod};
-    map.results().iter().flat_map(|result| result.nodes()).all(|node| match node.kind() {
-        tahr_ir::AffineKind::Binary(Mod | FloorDiv | CeilDiv, _, divisor) => divisor.as_constant() > Some(0),
-        _ => true,
-    })
+    divisors(map).all(|divisor| divisor.as_constant() > Some(0))
 }
 
 /// Checks that there is an operand for each input of the map that `what` names.
@@ -53,7 +60,7 @@ pub(super) fn check_inputs(op: Op, ir: &Ir, what: &str, map: &AffineMap, operand
 /// Takes an attribute that `pick` accepts; `what` names such.
 pub(super) fn parse_attr<T>(p: &mut Parser, what: &str, pick: fn(Attr) -> Option<T>) -> Result<(Attr, T)> {
     let (location, attr) = (p.location(), p.attr()?);
-    let wrong = || tahr_ir::Diagnostic::error(location, format_args!("expected {what}, found {attr}"));
+    let wrong = || Diagnostic::error(location, format_args!("expected {what}, found {attr}"));
     Ok((attr, pick(attr).ok_or_else(wrong)?))
 }
 

@@ -165,7 +165,8 @@ pub(super) fn is_affine(expr: AffineExpr) -> bool {
 /// ```
 /// use tahr_ir::AffineExpr;
 /// let (i, j) = (AffineExpr::dim(0), AffineExpr::dim(1));
-/// assert_eq!(tahr_dialects::affine::simplify_expr((i * 2 + j * 4).floor_div(6) + j - j).to_string(), "(d0 + d1 * 2) floordiv 3");
+/// let simplified = tahr_dialects::affine::simplify_expr((i * 2 + j * 4).floor_div(6) + j - j);
+/// assert_eq!(simplified.to_string(), "(d0 + d1 * 2) floordiv 3");
 /// ```
 pub fn simplify_expr(expr: AffineExpr) -> AffineExpr {
     let mut flattener = Flattener::default();
@@ -193,4 +194,40 @@ pub(super) fn coefficients(expr: AffineExpr, map: &AffineMap) -> Option<Vec<i64>
         row[column] = coefficient;
     }
     Some(row)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn random_expr(seed: &mut u64, depth: u32) -> AffineExpr {
+        *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        let choice = (*seed >> 33) as usize;
+        let (symbol, number) = (AffineExpr::symbol(0), AffineExpr::constant((choice / 64 % 12) as i64 - 3));
+        if depth == 0 {
+            return [AffineExpr::dim(0), AffineExpr::dim(1), symbol, number][choice % 4];
+        }
+        let (operator, lhs) =
+            ([Add, Add, Add, Mul, Mul, Mod, FloorDiv, CeilDiv][choice % 8], random_expr(seed, depth - 1));
+        let rhs = match operator {
+            Add => random_expr(seed, depth - 1),
+            _ => [symbol, number, number, number][choice / 8 % 4],
+        };
+        AffineExpr::binary(operator, lhs, rhs)
+    }
+
+    #[test]
+    fn simplification_keeps_the_value() {
+        let (mut seed, mut changed) = (1, 0);
+        for _ in 0..20_000 {
+            let expr = random_expr(&mut seed, 4);
+            let simplified = simplify_expr(expr);
+            changed += usize::from(simplified != expr);
+            for [i, j, n] in [[0, 0, 1], [7, -3, 2], [-11, 5, 9], [1, 12, 23]] {
+                let value = |expr: AffineExpr| expr.evaluate(&[Some(i), Some(j)], &[Some(n)]);
+                assert!(value(expr).is_none() || value(expr) == value(simplified), "{expr} is not {simplified}");
+            }
+        }
+        assert!(changed > 1000, "only {changed} expressions were simplified");
+    }
 }

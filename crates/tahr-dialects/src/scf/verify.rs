@@ -45,7 +45,11 @@ pub(super) fn index_switch(op: IndexSwitch, ir: &Ir) -> Result {
     for case in cases.iter() {
         ensure!(seen.insert(case), op, ir, "has the case {case} twice");
     }
-    yields(*op, ir)
+    for last in op.regions(ir).iter().map(|&region| end(body(region, ir), ir)) {
+        ensure!(last.is::<Yield>(ir), op, ir, "needs its regions to end with 'scf.yield', not '{}'", last.name(ir));
+        check_yields_results(*op, ir, last)?;
+    }
+    Ok(())
 }
 
 fn are_indices(values: &[Value], ir: &Ir) -> bool {
@@ -62,6 +66,7 @@ pub(super) fn parallel(op: Parallel, ir: &Ir) -> Result {
     }
     let fits = counters.len() == rank && are_indices(counters, ir);
     ensure!(fits, op, ir, "needs its body to take an index for each of its {rank} dimensions");
+    ensure!(end(op.body(ir), ir).is::<Reduce>(ir), op, ir, "needs its body to end with 'scf.reduce'");
     let (reduce, results) = (op.reduce(ir), op.results(ir));
     let reductions = reduce.reductions(ir).len();
     ensure!(reductions == results.len(), op, ir, "has {} results, but {reductions} reductions", results.len());

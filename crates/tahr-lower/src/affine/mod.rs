@@ -7,7 +7,7 @@ mod indexing;
 use tahr_dialects::affine::{self, expand_expr};
 use tahr_dialects::arith::{MaxSI, MinSI};
 use tahr_ir::{AffineExpr, AffineMap, Builder, Op, Result, Value};
-use tahr_rewrite::{Job, PassDef, Values};
+use tahr_rewrite::{Job, PassDef, Values, fold};
 
 /// Replaces every affine op.
 pub static LOWER_AFFINE: PassDef =
@@ -33,6 +33,10 @@ fn run(job: &mut Job, lower: fn(&mut Builder, Op) -> Result) -> Result {
 }
 
 fn lower(b: &mut Builder, op: Op) -> Result {
+    if let Some(values) = fold(b, op) {
+        b.replace(op, &values);
+        return Ok(());
+    }
     let value = if let Some(apply) = op.cast::<affine::Apply>(b) {
         owned(apply.map(b), op.operands(b)).expand(b)?[0]
     } else if let Some(min) = op.cast::<affine::Min>(b) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tahr_ir::{AffineExpr, Attr, Builder, Constraint, Definition, Folded, Ir, Op, Value};
 
-use crate::affine::access::{transfer_maps, transfer_parts};
+use crate::affine::applied::divisors;
 use crate::affine::flatten::coefficients;
 use crate::affine::values::map_of;
 use crate::affine::{AppliedMap, Apply, For, If, Max, Parallel, Role, Roles, expand_map};
@@ -12,7 +12,8 @@ use crate::structured::{is_bare, replace_by_body};
 /// The most results that nested `affine.min` or `affine.max` ops are joined into. It keeps long chains linear.
 const MAX_JOINED_RESULTS: usize = 64;
 
-/// The value of `affine.apply`, `affine.min` or `affine.max`, if it is a number or an operand.
+/// The value of `affine.apply`, `affine.min` or `affine.max`, if it is a number or an operand. Division by zero
+/// gives poison.
 pub(crate) fn fold_value(op: Op, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded> {
     let map = map_of(op, ir);
     if let [result] = map.results()
@@ -21,7 +22,11 @@ pub(crate) fn fold_value(op: Op, ir: &Ir, constants: &[Option<Attr>]) -> Option<
         return Some(operand.into());
     }
     let inputs: Vec<_> = constants.iter().map(|constant| constant.and_then(Attr::as_i64)).collect();
-    let values = map.evaluate(&inputs)?.into_iter();
+    let Some(values) = map.evaluate(&inputs).map(Vec::into_iter) else {
+        let (dims, symbols) = inputs.split_at(map.dims());
+        let is_undefined = |divisor: AffineExpr| divisor.size() == 1 && divisor.evaluate(dims, symbols) == Some(0);
+        return divisors(map).any(is_undefined).then(|| crate::ub::poison().into());
+    };
     Some(Attr::index(if op.is::<Max>(ir) { values.max()? } else { values.min()? }).into())
 }
 
@@ -48,12 +53,6 @@ fn simplify_at(op: Op, ir: &mut Ir, name: &str, first: usize) -> Option<()> {
 pub(crate) fn simplify_map(op: Op, b: &mut Builder) -> Option<()> {
     let first = op.operands(b).len() - op.attr(b, "map")?.as_affine_map()?.inputs();
     simplify_at(op, b, "map", first)
-}
-
-pub(crate) fn simplify_transfer(op: Op, b: &mut Builder) -> Option<()> {
-    let sizes: Vec<_> = transfer_parts(op, b).ok()?.0.iter().map(|(.., inputs)| 1 + inputs.len()).collect();
-    let mut names = transfer_maps(op, b).iter().enumerate();
-    names.find_map(|(position, name)| simplify_at(op, b, name, 1 + sizes[..position].iter().sum::<usize>()))
 }
 
 /// Other rewrites may make a symbol a loop's counter. If the map is then not affine, `arith` must compute it.

@@ -8,9 +8,10 @@ use crate::arith::{self, CmpI};
 use crate::scf::{If, While};
 use crate::structured::{end, inline_body, is_bare};
 
-/// An argument of the first region that comes back unchanged is its initial value.
+/// An argument of the first region that comes back unchanged is its initial value, and two that start and go on
+/// alike are one.
 pub(crate) fn forward_fixed_inits(op: While, b: &mut Builder) -> Option<()> {
-    let mut changed = false;
+    let (mut first, mut changed) = (FxHashMap::default(), false);
     for position in 0..op.inits(b).len() {
         let (init, argument) = (op.inits(b)[position], op.before(b).arguments(b)[position]);
         let yielded = op.yielded(b)[position];
@@ -18,9 +19,9 @@ pub(crate) fn forward_fixed_inits(op: While, b: &mut Builder) -> Option<()> {
             Definition::Argument(block, slot) if block == op.after_block(b) => op.condition(b).args(b)[slot],
             _ => yielded,
         };
-        if origin == init || origin == argument {
-            changed |= forward(b, argument, init);
-        }
+        let is_fixed = origin == init || origin == argument;
+        changed |=
+            forward(b, argument, if is_fixed { init } else { *first.entry((init, yielded)).or_insert(argument) });
     }
     changed.then_some(())
 }
