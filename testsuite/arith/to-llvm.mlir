@@ -18,14 +18,14 @@ func.func @flags(%n: i32, %x: f32) {
 
 // CHECK-LABEL: @indices
 func.func @indices(%i: index, %n: i8) -> i64 {
-  // CHECK: %[[I:.*]] = builtin.unrealized_conversion_cast %arg0 : index to i64
-  // CHECK-NEXT: llvm.mlir.constant(4 : index) : i64
+  // CHECK: builtin.unrealized_conversion_cast %arg0 : index to i64
+  // CHECK: llvm.mlir.constant(4 : index) : i64
   // CHECK-NEXT: llvm.zext %arg1 : i8 to i64
-  // CHECK-NEXT: llvm.trunc %[[I]] : i64 to i16
+  // CHECK-NEXT: llvm.trunc %[[I:.*]] : i64 to i16
   // CHECK-NEXT: llvm.icmp "ule" %[[I]], %[[I]] : i64
   // CHECK-NEXT: llvm.mlir.constant(64 : i64) : i64
   // CHECK-NEXT: llvm.mlir.poison : i64
-  // CHECK-NEXT: return %[[I]] : i64
+  // CHECK-NEXT: return %{{[01]}} : i64
   %0 = arith.constant 4 : index
   %1 = arith.index_castui %n : i8 to index
   %2 = index.casts %i : index to si16

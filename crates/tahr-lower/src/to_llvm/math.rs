@@ -12,7 +12,7 @@ use super::types::convert_type;
 pub(crate) static PASS: PassDef =
     PassDef::new("convert-math-to-llvm", "Converts math ops to the llvm dialect", |job| {
         let mut conversion = Conversion::new(convert_type);
-        populate(&mut conversion);
+        add_accurate(&mut conversion);
         if job.flag("approximate-expm1") {
             approximate_expm1(&mut conversion);
         }
@@ -32,8 +32,14 @@ const INFINITE: i32 = 0b10_0000_0100;
 const NORMAL: i32 = 0b01_0000_1000;
 const FINITE: i32 = 0b01_1111_1000;
 
-/// Adds the patterns that lose no accuracy.
+/// Adds the patterns, as the default options choose them.
 pub(crate) fn populate(conversion: &mut Conversion) {
+    add_accurate(conversion);
+    approximate_expm1(conversion);
+    approximate_log1p(conversion);
+}
+
+fn add_accurate(conversion: &mut Conversion) {
     add_renamings(
         conversion,
         renamings! { math:
@@ -79,7 +85,7 @@ pub(crate) fn populate(conversion: &mut Conversion) {
 }
 
 /// Adds `expm1(x)` as `exp(x) - 1`, which is inaccurate near zero.
-pub(crate) fn approximate_expm1(conversion: &mut Conversion) {
+fn approximate_expm1(conversion: &mut Conversion) {
     add_rows(conversion, math::ExpM1::DEF, |row, b| {
         let (one, power) = (llvm::constant_float(b, row.ty, 1.0), row.rename(b, llvm::Exp::DEF));
         Some(row.emit(b, llvm::FSub::DEF, row.ty, &[power, one]))
@@ -87,7 +93,7 @@ pub(crate) fn approximate_expm1(conversion: &mut Conversion) {
 }
 
 /// Adds `log1p(x)` as `log(1 + x)`, which is inaccurate near zero.
-pub(crate) fn approximate_log1p(conversion: &mut Conversion) {
+fn approximate_log1p(conversion: &mut Conversion) {
     add_rows(conversion, math::Log1p::DEF, |row, b| {
         let one = llvm::constant_float(b, row.ty, 1.0);
         let sum = row.emit(b, llvm::FAdd::DEF, row.ty, &[one, row.operands[0]]);
