@@ -2,7 +2,7 @@
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{ExternalName, Function, UserFuncName};
+use cranelift_codegen::ir::{ExternalName, Function, UserExternalNameRef, UserFuncName};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 use tahr_ir::{Diagnostic, Location, Result};
@@ -35,8 +35,6 @@ pub(crate) struct Code {
     pub bytes: Vec<u8>,
     pub alignment: u64,
     pub relocations: Vec<Relocation>,
-    /// Where the instructions end and their constants begin, if that is known.
-    pub instructions_end: Option<usize>,
     pub listing: String,
 }
 
@@ -105,9 +103,24 @@ impl Generator {
         code.relocations = compiled.buffer.relocs().iter().map(relocation).collect();
         code.alignment = compiled.buffer.alignment.max(self.isa.function_alignment().preferred).into();
         code.bytes = compiled.code_buffer().to_vec();
-        code.listing.extend(compiled.vcode);
+        if let Some(instructions) = &compiled.vcode {
+            code.listing = format!("{name}:\n{}", tidy(instructions, &context.func, &references));
+        }
         Ok(code)
     }
+}
+
+/// Cranelift's listing without its notes for unwinders, and with names in place of their numbers.
+fn tidy(listing: &str, function: &Function, references: &References) -> String {
+    const PREFIX: &str = "User(userextname";
+    let name_of = |line: &str| {
+        let (before, rest) = line.split_once(PREFIX)?;
+        let (number, after) = rest.split_once(')')?;
+        let name = function.params.user_named_funcs().get(UserExternalNameRef::from_u32(number.parse().ok()?))?;
+        Some(format!("{before}{}{after}\n", references.list[name.index as usize].0))
+    };
+    let lines = listing.lines().filter(|line| !line.trim_start().starts_with("unwind "));
+    lines.map(|line| name_of(line).unwrap_or_else(|| format!("{line}\n"))).collect()
 }
 
 /// The code of [`Reference::VariadicThunk`]: `mov al, 8`, then `jmp [rsp + 8 + offset]`.

@@ -80,8 +80,7 @@ impl Jit {
         let mut code = Loaded::new(JITModule::new(builder));
         Linker::link(code.module(), &program).map_err(|error| refuse(&error))?;
         code.module().finalize_definitions().map_err(|error| refuse(&error))?;
-        let defined = program.functions.iter().map(|function| function.name);
-        for name in defined.chain(program.globals.iter().map(|global| global.name)) {
+        for name in program.defined() {
             let address = code.module().get_name(name).map(|id: FuncOrDataId| code.module().get_address(&id.into()));
             addresses.extend(address.map(|address| (name, address as usize)));
         }

@@ -118,17 +118,7 @@ impl Program {
         for function in compiled {
             errors.extend(function.map(|function| program.functions.push(function)).err());
         }
-        // A global that is private and unused may be too large to hold.
-        let taken = module
-            .root
-            .walk(ir)
-            .filter(|op| op.is::<llvm::AddressOf>(ir) || op.is::<llvm::Constant>(ir) || op.is::<llvm::Global>(ir));
-        let used: FxHashSet<_> =
-            taken.flat_map(|op| op.symbol_references(ir)).filter_map(|name| Some(name.as_symbol()?[0])).collect();
-        globals.retain(|global| {
-            linkage(global.linkage(ir), global.visibility_(ir)) != Linkage::Local
-                || used.contains(global.sym_name(ir).0)
-        });
+        drop_unused(&mut globals, module);
         errors.extend(globals.into_iter().filter_map(|global| program.add_global(global, module, generator).err()));
         Diagnostics(errors).into_result().map(|()| program)
     }
@@ -211,12 +201,33 @@ impl Program {
         in_code.chain(in_data).chain(self.constructors.iter().chain(&self.destructors).copied())
     }
 
+    /// The names of the functions and globals.
+    pub fn defined(&self) -> impl Iterator<Item = &'static str> {
+        self.functions.iter().map(|function| function.name).chain(self.globals.iter().map(|global| global.name))
+    }
+
     /// The first use of each symbol that the program does not define.
     pub fn imports(&self) -> Vec<(&'static str, Location)> {
-        let defined =
-            self.functions.iter().map(|function| function.name).chain(self.globals.iter().map(|global| global.name));
-        let mut seen: FxHashSet<_> = defined.collect();
+        let mut seen: FxHashSet<_> = self.defined().collect();
         self.uses().filter(|(name, _)| seen.insert(name)).collect()
+    }
+
+    /// Gives a symbol another name, where it is defined and wherever it is used.
+    pub fn rename(&mut self, old: &str, new: &'static str) {
+        let change = |name: &mut &'static str| *name = if *name == old { new } else { name };
+        for function in &mut self.functions {
+            change(&mut function.name);
+            for relocation in &mut function.code.relocations {
+                if let Reference::Symbol(name) = &mut relocation.target {
+                    change(name);
+                }
+            }
+        }
+        for global in &mut self.globals {
+            change(&mut global.name);
+            global.image.pointers.values_mut().for_each(change);
+        }
+        self.constructors.iter_mut().chain(&mut self.destructors).for_each(|(name, _)| change(name));
     }
 }
 
@@ -227,4 +238,15 @@ fn by_priority(op: Op, functions: Attr, ir: &Ir) -> impl DoubleEndedIterator<Ite
     let mut list: Vec<_> = names.zip(priorities).collect();
     list.sort_by_key(|(_, priority)| priority.as_i64());
     list.into_iter().map(move |(name, _)| (name, op.location(ir)))
+}
+
+/// Leaves out the private globals that nothing names, which may be too large to hold.
+fn drop_unused(globals: &mut Vec<llvm::Global>, module: &Module) {
+    let ir = &module.ir;
+    let may_name = |op: &Op| op.is::<llvm::AddressOf>(ir) || op.is::<llvm::Constant>(ir) || op.is::<llvm::Global>(ir);
+    let references = module.root.walk(ir).filter(may_name).flat_map(|op| op.symbol_references(ir));
+    let used: FxHashSet<_> = references.filter_map(|name| Some(name.as_symbol()?[0])).collect();
+    globals.retain(|global| {
+        linkage(global.linkage(ir), global.visibility_(ir)) != Linkage::Local || used.contains(global.sym_name(ir).0)
+    });
 }

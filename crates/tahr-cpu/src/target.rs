@@ -60,6 +60,11 @@ impl Target {
         self.triple.architecture == host.architecture && self.triple.operating_system == host.operating_system
     }
 
+    /// The name under which Linux distributions install the C compiler for this target.
+    pub(crate) fn cross_compiler(&self) -> String {
+        format!("{}-linux-gnu-gcc", self.triple.architecture)
+    }
+
     pub(crate) fn is_x86(&self) -> bool {
         self.triple.architecture == Architecture::X86_64
     }
