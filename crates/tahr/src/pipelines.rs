@@ -53,7 +53,7 @@ impl CompileOptions {
     pub fn pipeline(&self) -> Pipeline {
         let steps = [
             (Level::O0, "lower-affine"),
-            (Level::O0, "convert-vector-to-scf"),
+            (Level::O0, "convert-vector-to-scf{target-rank=0}"),
             (Level::O0, "expand-strided-metadata"),
             (Level::O0, "lower-affine"),
             (Level::O0, "convert-scf-to-cf"),

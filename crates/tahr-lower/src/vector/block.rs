@@ -2,12 +2,12 @@
 //!
 //! A piece is a row where the block's last dimension is contiguous in memory, and otherwise one element of the memref.
 
-use tahr_dialects::arith::{self, AddI, SubI};
+use tahr_dialects::arith::{self, AddI, CmpI, IntPredicate, SubI};
 use tahr_dialects::vector::{Broadcast, CreateMask, Extract, Load, MaskedLoad, MaskedStore, Store};
 use tahr_dialects::{memref, scf};
 use tahr_ir::{Builder, DYNAMIC, Ir, Type, Value};
 
-use super::lanes::{from_parts, positions, row_type, sizes};
+use super::lanes::{from_parts, positions, row_length, row_type, sizes};
 use super::masks::{below, both};
 
 /// How a piece that must not be touched is passed over.
@@ -53,6 +53,8 @@ struct Plan {
     offsets: Vec<Offsets>,
     /// The lanes of a row that are inside the memref.
     row_mask: Option<Value>,
+    /// Whether all of them are. That is the usual case, and a plain access is much faster than a masked one.
+    row_fits: Option<Value>,
 }
 
 struct Piece {
@@ -120,11 +122,14 @@ impl Block {
             }),
         };
         let offsets = stepped.iter().zip(sizes(self.ty)).map(offsets).collect();
-        let row_mask = row.first().filter(|axis| axis.may_overrun).map(|axis| {
-            let room = self.room(b, axis.dim);
-            CreateMask::emit(b, row_type(self.ty).with_scalar(Type::i1()), &[room])
+        let room = row.first().filter(|axis| axis.may_overrun).map(|axis| self.room(b, axis.dim));
+        let row_mask = room.map(|room| CreateMask::emit(b, row_type(self.ty).with_scalar(Type::i1()), &[room]));
+        let may_skip_mask = self.guards == Guards::Branches && self.mask.is_none() && !self.ty.is_scalable();
+        let row_fits = room.filter(|_| may_skip_mask).map(|room| {
+            let length = arith::index(b, row_length(self.ty));
+            CmpI::emit(b, length, room, IntPredicate::Sle)
         });
-        Plan { offsets, row_mask }
+        Plan { offsets, row_mask, row_fits }
     }
 
     fn piece(&self, b: &mut Builder, plan: &Plan, position: &[i64]) -> Piece {
@@ -145,27 +150,49 @@ impl Block {
         piece
     }
 
+    /// Lets `access` touch a piece, given its indices and mask. Where it is passed over, the results are `otherwise`.
+    fn touch(
+        &self,
+        b: &mut Builder,
+        plan: &Plan,
+        position: &[i64],
+        otherwise: &[Value],
+        access: impl Fn(&mut Builder, &[Value], Option<Value>) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (Piece { indices, condition, mask }, types) = (self.piece(b, plan, position), b.types(otherwise));
+        let masked = |b: &mut Builder| access(b, &indices, mask);
+        let inside = |b: &mut Builder| match plan.row_fits {
+            Some(fits) => {
+                scf::If::with_branches(b, &types, fits, |b| access(b, &indices, None), masked).results(b).to_vec()
+            }
+            None => masked(b),
+        };
+        match condition {
+            Some(condition) => {
+                scf::If::with_branches(b, &types, condition, inside, |_| otherwise.to_vec()).results(b).to_vec()
+            }
+            None => inside(b),
+        }
+    }
+
     /// Reads the block. The lanes that are left out come from `fill`, which a partial block must have.
     pub fn read(&self, b: &mut Builder, fill: Option<Value>) -> Value {
         let (plan, has_rows) = (self.plan(b), self.has_rows(b));
         from_parts(b, self.ty, plan.offsets.len(), |b, position| {
-            let (piece, fill) = (self.piece(b, &plan, position), fill.map(|fill| part(b, fill, position)));
-            let read = |b: &mut Builder| match piece.mask.zip(fill) {
-                Some((mask, fill)) if has_rows => MaskedLoad::emit(b, self.base, &piece.indices, mask, fill),
-                Some((mask, fill)) => {
-                    let fill = Broadcast::emit(b, single_lane(fill.ty(b)), fill);
-                    let lane = MaskedLoad::emit(b, self.base, &piece.indices, mask, fill);
-                    Extract::at(b, lane, &[0])
-                }
-                None if has_rows => Load::emit(b, row_type(self.ty), self.base, &piece.indices),
-                None => memref::Load::emit(b, self.base, &piece.indices),
-            };
-            match piece.condition.zip(fill) {
-                Some((condition, fill)) => {
-                    scf::If::with_branches(b, &[fill.ty(b)], condition, |b| vec![read(b)], |_| vec![fill]).result(b)
-                }
-                None => read(b),
-            }
+            let fill = fill.map(|fill| part(b, fill, position));
+            let read = self.touch(b, &plan, position, fill.as_slice(), |b, indices, mask| {
+                vec![match mask.zip(fill) {
+                    Some((mask, fill)) if has_rows => MaskedLoad::emit(b, self.base, indices, mask, fill),
+                    Some((mask, fill)) => {
+                        let fill = Broadcast::emit(b, single_lane(fill.ty(b)), fill);
+                        let lane = MaskedLoad::emit(b, self.base, indices, mask, fill);
+                        Extract::at(b, lane, &[0])
+                    }
+                    None if has_rows => Load::emit(b, row_type(self.ty), self.base, indices),
+                    None => memref::Load::emit(b, self.base, indices),
+                }]
+            });
+            read[0]
         })
     }
 
@@ -173,19 +200,18 @@ impl Block {
     pub fn write(&self, b: &mut Builder, vector: Value) {
         let (plan, has_rows) = (self.plan(b), self.has_rows(b));
         for position in positions(&sizes(self.ty)[..plan.offsets.len()]) {
-            let (piece, value) = (self.piece(b, &plan, &position), part(b, vector, &position));
-            let write = |b: &mut Builder| match piece.mask {
-                Some(mask) => {
-                    let row = if has_rows { value } else { Broadcast::emit(b, single_lane(value.ty(b)), value) };
-                    MaskedStore::build(b, self.base, &piece.indices, mask, row);
+            let value = part(b, vector, &position);
+            self.touch(b, &plan, &position, &[], |b, indices, mask| {
+                match mask {
+                    Some(mask) => {
+                        let row = if has_rows { value } else { Broadcast::emit(b, single_lane(value.ty(b)), value) };
+                        MaskedStore::build(b, self.base, indices, mask, row);
+                    }
+                    None if has_rows => _ = Store::build(b, value, self.base, indices),
+                    None => _ = memref::Store::build(b, value, self.base, indices),
                 }
-                None if has_rows => _ = Store::build(b, value, self.base, &piece.indices),
-                None => _ = memref::Store::build(b, value, self.base, &piece.indices),
-            };
-            match piece.condition {
-                Some(condition) => _ = scf::If::with_then(b, condition, write),
-                None => write(b),
-            }
+                Vec::new()
+            });
         }
     }
 }

@@ -2,50 +2,29 @@
 
 use tahr_dialects::vector::{Print, Punctuation};
 use tahr_dialects::{func, llvm};
-use tahr_ir::{Builder, FloatKind, InsertPoint, Op, Signedness, Type, TypeKind, Value};
+use tahr_ir::builtin::UnrealizedCast;
+use tahr_ir::{Builder, FloatKind, FunctionType, InsertPoint, Signedness, Type, TypeKind, Value};
 use tahr_rewrite::Converter;
 
-/// Creates a symbol at the top of `scope`.
-fn define(
-    b: &mut Builder,
-    c: &mut Converter,
-    scope: Op,
-    name: &str,
-    create: impl FnOnce(&mut Builder) -> Op,
-) -> Option<Op> {
-    let top = InsertPoint::start(b, scope.regions(b).first()?.entry(b)?);
-    let symbol = create(&mut b.at(top));
-    c.symbols.table(b, scope).insert(name, symbol);
-    Some(symbol)
-}
+use crate::to_llvm::runtime::declare;
 
 /// Calls a function of the runtime, which the program may have declared already, in either dialect.
 fn call(op: Print, b: &mut Builder, c: &mut Converter, name: &str, arguments: &[Value]) -> Option<()> {
-    let (scope, types) = (op.symbol_scope(b)?, b.types(arguments));
-    let wanted = llvm::FuncType::new(&types, None);
-    let callee = match c.symbols.table(b, scope).get(name) {
-        Some(known) => known,
-        None => define(b, c, scope, name, |b| *llvm::func(b, name, wanted.clone()))?,
+    let types = b.types(arguments);
+    let declared = c.symbols.lookup(b, *op, name).and_then(|symbol| symbol.cast::<func::Func>(b));
+    let suits = |declared: &&FunctionType| {
+        declared.results.is_empty() && declared.inputs.iter().map(|&ty| c.ty(ty)).eq(types.iter().copied().map(Some))
     };
-    if let Some(function) = callee.cast::<llvm::Func>(b).filter(|function| *function.function_type(b) == wanted) {
+    if let Some(declared) = declared.map(|function| function.function_type(b)).filter(suits) {
+        let as_declared = |(&argument, &ty): (&Value, &Type)| {
+            if argument.ty(b) == ty { argument } else { UnrealizedCast::build(b, &[ty], &[argument]).result(b) }
+        };
+        let arguments: Vec<_> = arguments.iter().zip(&declared.inputs).map(as_declared).collect();
+        func::Call::build(b, &[], &arguments, name);
+    } else {
+        let function = declare(b, c, name, llvm::FuncType::new(&types, None))?;
         llvm::call_func(b, function, arguments);
-        return Some(());
     }
-    let declared = callee.cast::<func::Func>(b).and_then(|_| callee.attr(b, "function_type")?.as_type()?.as_function());
-    let mut fits = |inputs: &[Type]| inputs.iter().map(|&input| c.ty(input)).eq(types.iter().copied().map(Some));
-    let Some(declared) = declared.filter(|declared| declared.results.is_empty() && fits(&declared.inputs)) else {
-        let wanted = Type::function(&types, &[]);
-        return c.fail(op.error(b, format_args!("calls the runtime's @{name}, which must have the type {wanted}")));
-    };
-    let as_declared = |(&argument, &ty): (&Value, &Type)| {
-        if argument.ty(b) == ty {
-            argument
-        } else {
-            tahr_ir::builtin::UnrealizedCast::build(b, &[ty], &[argument]).result(b)
-        }
-    };
-    let arguments: Vec<_> = arguments.iter().zip(&declared.inputs).map(as_declared).collect();
-    func::Call::build(b, &[], &arguments, name);
     Some(())
 }
 
@@ -68,7 +47,9 @@ fn printer(b: &mut Builder, ty: Type, scalar: Value) -> Option<(&'static str, Va
 fn print_string(op: Print, b: &mut Builder, c: &mut Converter, text: &[u8]) -> Option<()> {
     let scope = op.symbol_scope(b)?;
     let name = c.symbols.table(b, scope).unused_name("vector_print_str");
-    define(b, c, scope, name, |b| *llvm::global_string(b, name, &[text, &[0]].concat()))?;
+    let top = InsertPoint::start(b, scope.regions(b).first()?.entry(b)?);
+    let global = llvm::global_string(&mut b.at(top), name, &[text, &[0]].concat());
+    c.symbols.table(b, scope).insert(name, *global);
     let address = llvm::AddressOf::emit(b, llvm::ptr_type(), name);
     call(op, b, c, "printString", &[address])
 }
