@@ -8,6 +8,11 @@ pub(super) fn layout_of(ty: Type) -> Option<StridedLayout> {
     ty.as_memref()?.strided_layout()
 }
 
+/// Whether the layout is the identity map, as `strided<[1]>` is too.
+pub(super) fn has_identity_layout(ty: &MemRefType) -> bool {
+    ty.layout.is_none_or(|layout| layout == StridedLayout { strides: vec![1], offset: 0 }.into())
+}
+
 /// Zero times anything is zero, and an overflow is dynamic.
 pub(super) fn product(a: i64, b: i64) -> i64 {
     match (a, b) {

@@ -73,7 +73,7 @@ fn verify_dynamic_sizes(op: Op, ir: &Ir, memref: Value, sizes: &[Value]) -> Resu
 
 fn verify_row_major(op: Op, ir: &Ir, memref: Value) -> Result {
     let ty = memref.ty(ir);
-    ensure!(ty.as_memref().is_none_or(|ty| ty.layout.is_none()), op, ir, "takes no layout, but {ty} has one");
+    ensure!(ty.as_memref().is_none_or(layout::has_identity_layout), op, ir, "takes no layout, but {ty} has one");
     Ok(())
 }
 

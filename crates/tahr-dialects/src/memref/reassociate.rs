@@ -8,7 +8,7 @@ use tahr_ir::{
 };
 
 use super::cast::sharper_cast_source;
-use super::layout::{STRIDED, may_equal, product, view_type};
+use super::layout::{STRIDED, has_identity_layout, may_equal, product, view_type};
 use super::{DIALECT, ViewLike, is_castable, ranked, replace_by_cast};
 use crate::mixed::{self, Mixed};
 
@@ -89,7 +89,7 @@ fn group_size(sizes: &[i64]) -> i64 {
 }
 
 fn expanded_type(source: &MemRefType, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
-    if source.layout.is_none() {
+    if has_identity_layout(source) {
         return Some(view_type(source, shape.to_vec(), None));
     }
     let (layout, mut strides) = (source.strided_layout()?, vec![1; shape.len()]);
@@ -117,7 +117,7 @@ fn collapsed_stride(sizes: &[i64], strides: &[i64]) -> Option<i64> {
 
 fn collapsed_type(source: &MemRefType, groups: &[Range<usize>]) -> Option<Type> {
     let shape = groups.iter().map(|group| group_size(&source.shape[group.clone()])).collect();
-    if source.layout.is_none() {
+    if has_identity_layout(source) {
         return Some(view_type(source, shape, None));
     }
     let StridedLayout { strides, offset } = source.strided_layout()?;
@@ -165,7 +165,7 @@ fn verify_expand(op: ExpandShape, ir: &Ir) -> Result {
     verify_result(*op, ir, expanded_type(ranked(op.src(ir), ir), shape, &reassociation.groups()))?;
     let given = op.static_output_shape(ir);
     mixed::verify(op, ir, "sizes", op.output_shape(ir), &given)?;
-    let agrees = |(&size, &given): (&i64, &i64)| size == DYNAMIC || size == given;
+    let agrees = |(&size, &given): (&i64, &i64)| size == given || (size == DYNAMIC && given >= 0);
     let fits = given.len() == shape.len() && shape.iter().zip(given.iter()).all(agrees);
     ensure!(fits, op, ir, "needs an output shape that agrees with {}", op.result(ir).ty(ir));
     Ok(())

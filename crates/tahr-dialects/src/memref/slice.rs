@@ -40,6 +40,17 @@ impl Slice {
         Ok(())
     }
 
+    /// The first dimension along which a subview is sure to leave `shape`.
+    pub fn overrun_dimension(&self, shape: &[i64]) -> Option<usize> {
+        (0..shape.len()).find(|&d| {
+            let Some(first) = self.offsets[d].as_static() else { return false };
+            let reach = self.sizes[d].as_static().zip(self.strides[d].as_static());
+            let last = reach.map(|(size, stride)| i128::from(first) + (i128::from(size) - 1) * i128::from(stride));
+            first < 0
+                || (shape[d] != DYNAMIC && (first >= shape[d] || last.is_some_and(|last| last >= shape[d].into())))
+        })
+    }
+
     /// Makes static the constants that may be, and says whether there were any.
     pub(super) fn fold_constants(&mut self, ir: &Ir) -> bool {
         mixed::fold_constants(&mut self.offsets, ir, |offset| offset >= 0)

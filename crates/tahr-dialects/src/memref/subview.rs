@@ -1,7 +1,7 @@
 //! A regular part of a memref.
 
 use tahr_ir::constraints::MEMREF;
-use tahr_ir::{Attr, Builder, DYNAMIC, DenseI64, Folded, Ir, Result, StridedLayout, Type, Value, ensure, ops};
+use tahr_ir::{Attr, Builder, DenseI64, Folded, Ir, Result, StridedLayout, Type, Value, ensure, ops};
 
 use super::cast::sharper_cast_source;
 use super::layout::{STRIDED, layout_of, product, sum, view_type};
@@ -76,16 +76,6 @@ fn match_dimensions(whole: Type, reduced: Type) -> Option<Vec<usize>> {
     wanted.is_empty().then_some(kept)
 }
 
-/// The first dimension along which the slice is sure to leave `shape`.
-fn overrun_dimension(shape: &[i64], slice: &Slice) -> Option<usize> {
-    (0..shape.len()).find(|&d| {
-        let Some(first) = slice.offsets[d].as_static().filter(|_| shape[d] != DYNAMIC) else { return false };
-        let reach = slice.sizes[d].as_static().zip(slice.strides[d].as_static());
-        let last = reach.map(|(size, stride)| i128::from(first) + (i128::from(size) - 1) * i128::from(stride));
-        first >= shape[d] || last.is_some_and(|last| last >= shape[d].into())
-    })
-}
-
 fn verify_subview(op: SubView, ir: &Ir) -> Result {
     let (source, result) = (op.source(ir), op.result(ir));
     let shape = &ranked(source, ir).shape;
@@ -96,7 +86,7 @@ fn verify_subview(op: SubView, ir: &Ir) -> Result {
     let offset = |ty| layout_of(ty).map(|layout| layout.offset);
     let fits = offset(whole) == offset(ty) && match_dimensions(whole, ty).is_some();
     ensure!(fits, op, ir, "gives {whole}, or that without some dimensions of size 1, but not {ty}");
-    match overrun_dimension(shape, &op.slice(ir)) {
+    match op.slice(ir).overrun_dimension(shape) {
         Some(d) => Err(op.error(ir, format_args!("runs past the {} elements of dimension {d}", shape[d]))),
         None => Ok(()),
     }
@@ -130,7 +120,7 @@ fn cast_whole(op: SubView, b: &mut Builder) -> Option<()> {
 fn replace_by_sharper(op: SubView, b: &mut Builder, source: Value, slice: &Slice) -> Option<()> {
     let (old_type, source_type) = (op.result(b).ty(b), source.ty(b));
     let ty = SubView::result_type(source_type, slice, op.kept_dimensions(b))?;
-    let is_sound = overrun_dimension(source_type.shape()?, slice).is_none() && is_castable(ty, old_type);
+    let is_sound = slice.overrun_dimension(source_type.shape()?).is_none() && is_castable(ty, old_type);
     is_sound.then(|| {
         let view = SubView::emit_slice(b, ty, source, slice);
         replace_by_cast(op, b, view);

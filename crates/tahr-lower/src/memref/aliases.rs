@@ -1,7 +1,7 @@
 //! Making accesses through views go to the memrefs behind them.
 
 use tahr_dialects::memref::{
-    AtomicRMW, CollapseShape, Dim, ExpandShape, Load, Prefetch, Slice, Store, SubView, Transpose, cast_to, is_castable,
+    AtomicRMW, CollapseShape, Dim, ExpandShape, Load, Prefetch, Slice, Store, SubView, Transpose, cast_to,
 };
 use tahr_dialects::mixed::Mixed;
 use tahr_dialects::{arith, vector};
@@ -88,19 +88,18 @@ fn join_subviews(op: Op, b: &mut Builder) -> Option<()> {
     let inner = op.cast::<SubView>(b)?;
     let outer = inner.source(b).defined_by::<SubView>(b).filter(|&outer| outer != inner)?;
     let (part, kept, ty) = (inner.slice(b), outer.kept_dimensions(b), op.result(b).ty(b));
-    // An empty part may start past the end of the source, and no subview's verifier allows that.
-    if part.sizes.contains(&Mixed::Static(0)) || !outer.slice(b).strides.iter().all(|stride| stride.or_dynamic() > 0) {
-        return None;
-    }
     let (source, mut whole) = (outer.source(b), outer.slice(b));
     for (position, &d) in kept.iter().enumerate() {
         whole.offsets[d] = INDEX.step(b, whole.offsets[d], part.offsets[position], whole.strides[d]);
         whole.strides[d] = INDEX.mul(b, whole.strides[d], part.strides[position]);
         whole.sizes[d] = part.sizes[position];
     }
+    // A part that is empty, or never used, may lie outside the source. That verifies only if it does not show.
+    while let Some(d) = whole.overrun_dimension(source.ty(b).shape()?) {
+        whole.offsets[d] = whole.offsets[d].materialize(b).into();
+    }
     let left = inner.kept_dimensions(b).into_iter().map(|position| kept[position]);
     let joined = SubView::result_type(source.ty(b), &whole, left).expect("the source of a subview has strides");
-    debug_assert!(is_castable(joined, ty));
     let view = SubView::emit_slice(b, joined, source, &whole);
     let view = cast_to(b, view, ty);
     b.replace(op, &[view]);

@@ -129,7 +129,7 @@ fn realloc(op: Realloc, b: &mut Builder, c: &mut Converter, heap: Heap) -> Optio
     let old = Descriptor::of(b, c, op.source(b))?;
     let request = Request::of(*op, b, c, op.dynamic_result_size(b).as_slice())?;
     let pointers = request.on_heap(b, c, heap)?;
-    let [old_length, new_length] = [old.size(b, 0), request.count].map(|length| offsets::value(b, length));
+    let [old_length, new_length] = [old.size(b, 0), request.geometry.sizes[0]].map(|length| offsets::value(b, length));
     let kept = llvm::SMin::emit(b, old_length, new_length);
     let bytes = byte_count(b, request.element, kept.into());
     let (bytes, source, allocated) = (offsets::value(b, bytes), old.aligned(b), old.allocated(b));
