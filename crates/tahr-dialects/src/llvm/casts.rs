@@ -1,5 +1,7 @@
 //! Conversions between types.
 
+use std::cmp::Ordering;
+
 use tahr_ir::{Attr, Builder, Folded, Ir, Op, Result, Type, ensure};
 
 use super::attrs::rules::{DEREFERENCEABLE, SHORT_DEREFERENCEABLE};
@@ -44,6 +46,7 @@ tahr_ir::ops! {
     op Trunc = "llvm.trunc": Cast + IntToInt {
         properties: { overflowFlags: Overflow = Overflow::NONE },
         format: "$arg ($overflowFlags^)? attr-dict `:` type($arg) `to` type($res)",
+        verify: |op: Op, ir| verify_resize(op, ir, Ordering::Less),
     }
     /// The float nearest to a signed integer.
     op SIToFP = "llvm.sitofp": Cast + IntToFloat;
@@ -54,9 +57,9 @@ tahr_ir::ops! {
     /// Rounds toward zero to an unsigned integer; poison if that does not fit.
     op FPToUI = "llvm.fptoui": Cast + FloatToInt;
     /// Widens a float.
-    op FPExt = "llvm.fpext": Cast + FloatToFloat;
+    op FPExt = "llvm.fpext": Cast + FloatToFloat { verify: |op: Op, ir| verify_resize(op, ir, Ordering::Greater) }
     /// Rounds a float to a narrower format.
-    op FPTrunc = "llvm.fptrunc": Cast + FloatToFloat;
+    op FPTrunc = "llvm.fptrunc": Cast + FloatToFloat { verify: |op: Op, ir| verify_resize(op, ir, Ordering::Less) }
 }
 
 fn ends(op: Op, ir: &Ir) -> (Type, Type) {
@@ -71,14 +74,33 @@ fn verify_lanes(op: Op, ir: &Ir) -> Result {
 
 fn verify_extension(op: Op, ir: &Ir) -> Result {
     let (from, to) = ends(op, ir);
-    ensure!(lane(from).width() < lane(to).width(), op, ir, "must widen, but goes from {from} to {to}");
+    ensure!(from != to, op, ir, "must widen, but keeps {from}");
+    verify_resize(op, ir, Ordering::Greater)
+}
+
+/// Checks that the new width compares to the old as `wanted`, unless the type stays as it is.
+fn verify_resize(op: Op, ir: &Ir, wanted: Ordering) -> Result {
+    let (from, to) = ends(op, ir);
+    let fits = from == to || lane(to).width().zip(lane(from).width()).is_none_or(|(new, old)| new.cmp(&old) == wanted);
+    let verb = if wanted.is_gt() { "widen" } else { "narrow" };
+    ensure!(fits, op, ir, "must {verb}, but goes from {from} to {to}");
     verify_lanes(op, ir)
+}
+
+/// The size of a number or a vector of numbers, and whether it is scaled.
+fn bits(ty: Type) -> Option<(i128, bool)> {
+    let (count, scalable) = lanes(ty).unwrap_or((1, false));
+    Some((i128::from(count) * i128::from(lane(ty).width()?), scalable))
 }
 
 fn verify_bitcast(op: Op, ir: &Ir) -> Result {
     let (from, to) = ends(op, ir);
     match (address_space(lane(from)), address_space(lane(to))) {
-        (None, None) => Ok(()),
+        (None, None) => {
+            let fits = bits(from).zip(bits(to)).is_none_or(|(old, new)| old == new);
+            ensure!(fits, op, ir, "needs types of one size, not {from} and {to}");
+            Ok(())
+        }
         (Some(source), Some(target)) => {
             ensure!(source == target, op, ir, "cannot change the address space; 'llvm.addrspacecast' can");
             verify_lanes(op, ir)

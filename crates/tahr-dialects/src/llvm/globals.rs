@@ -164,6 +164,8 @@ fn verify_global(op: Global, ir: &Ir) -> Result {
         ensure!(ty == wanted, op, ir, "holds a string, so its type must be {wanted}, not {ty}");
     }
     ensure!(value.is_none() || !is_target_type(ty), op, ir, "can give {ty} a value only in an initializer region");
+    let is_power_of_two = |alignment: i64| alignment.cast_unsigned().is_power_of_two();
+    ensure!(op.alignment(ir).is_none_or(is_power_of_two), op, ir, "needs a power of two as its alignment");
     match op.linkage(ir) {
         Linkage::Common => ensure!(value.is_none_or(is_zero), op, ir, "is 'common', so it must start as zero"),
         Linkage::Appending => ensure!(as_array(ty).is_some(), op, ir, "is 'appending', so it must be an array"),

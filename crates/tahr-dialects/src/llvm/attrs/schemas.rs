@@ -273,8 +273,8 @@ fn is_di_type(attr: Attr) -> bool {
 
 fn is_di_scope(attr: Attr) -> bool {
     let local = [&DI_LEXICAL_BLOCK, &DI_LEXICAL_BLOCK_FILE, &DI_SUBPROGRAM];
-    let global = [&DI_FILE, &DI_COMPILE_UNIT, &DI_MODULE, &DI_NAMESPACE, &DI_COMMON_BLOCK, &DI_COMPOSITE_TYPE];
-    is_among(attr, &local) || is_among(attr, &global)
+    let global = [&DI_FILE, &DI_COMPILE_UNIT, &DI_MODULE, &DI_NAMESPACE, &DI_COMMON_BLOCK];
+    is_among(attr, &local) || is_among(attr, &global) || is_di_type(attr)
 }
 
 fn is_distinct(attr: Attr) -> bool {

@@ -86,6 +86,10 @@ macro_rules! plain_types {
             }
 
             fn print(&self, _: &mut tahr_ir::Printer) {}
+
+            fn is_element(&self) -> bool {
+                Self::NAME == DoubleDoubleType::NAME
+            }
         }
     )*};
 }

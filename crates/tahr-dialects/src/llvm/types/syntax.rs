@@ -1,4 +1,4 @@
-//! Reading and writing the types. Inside one of them, the others go without `!llvm.`.
+//! Reading and writing the types. Inside one of them, those that LLVM has go without `!llvm.`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tahr_ir::{Attr, Custom, CustomDef, Diagnostic, Parser, Printer, Result, TokenKind, Type, with_stack};
@@ -20,7 +20,7 @@ macro_rules! own_types {
         }
 
         fn print_inner(p: &mut Printer, ty: Type) {
-            $(if let Some(own) = ty.downcast::<$ty>() {
+            $(if let Some(own) = ty.downcast::<$ty>().filter(|_| super::is_compatible(ty)) {
                 p.text($word);
                 return with_stack(|| own.print(p));
             })*
@@ -186,7 +186,11 @@ impl Custom for StructType {
             p.text(if self.body == Body::Enclosing { "" } else { ", " });
         }
         match self.body {
-            Body::Fields => p.list(if self.packed { "packed (" } else { "(" }, ")", self.fields.clone(), print_inner),
+            Body::Fields => p.list(if self.packed { "packed (" } else { "(" }, ")", &self.fields, |p, &field| {
+                let is_self =
+                    super::as_struct(field).is_some_and(|inner| inner.name.is_some() && inner.name == self.name);
+                if is_self && !self.facts.compatible { p.ty(field) } else { print_inner(p, field) }
+            }),
             Body::Opaque => p.text("opaque"),
             Body::Enclosing => {}
         }
