@@ -188,3 +188,24 @@ func.func @reductions(%v: vector<1xi32>, %s: i32, %k: vector<1xi1>, %w: vector<[
   %2 = vector.multi_reduction <mul>, %m, %acc [1] : vector<4x1xi32> to vector<4xi32>
   return %0, %1, %2 : i32, i32, vector<4xi32>
 }
+
+#dot = {
+  indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],
+  iterator_types = ["reduction"]
+}
+
+// Only integers may be summed in another order.
+// CHECK-LABEL: @contractions
+// CHECK:      %[[A:.+]] = vector.contract {{.*}} %arg0, %arg0, %arg1 :
+// CHECK-NEXT: %[[DOT:.+]] = vector.contract {{.*}} %arg2, %arg2, %cst :
+// CHECK-NEXT: %[[B:.+]] = arith.addf %arg3, %[[DOT]]
+// CHECK-NEXT: return %[[A]], %[[B]]
+func.func @contractions(%v: vector<4xi32>, %n: i32, %w: vector<4xf32>, %x: f32) -> (i32, f32) {
+  %zero = arith.constant 0 : i32
+  %zero_f = arith.constant 0.0 : f32
+  %dot = vector.contract #dot %v, %v, %zero : vector<4xi32>, vector<4xi32> into i32
+  %0 = arith.addi %n, %dot : i32
+  %dot_f = vector.contract #dot %w, %w, %zero_f : vector<4xf32>, vector<4xf32> into f32
+  %1 = arith.addf %x, %dot_f : f32
+  return %0, %1 : i32, f32
+}

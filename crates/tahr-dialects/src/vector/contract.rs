@@ -4,6 +4,7 @@ use tahr_ir::constraints::ANY;
 use tahr_ir::{Attr, Diagnostic, Ir, OpState, Parser, Printer, Property, Result, ensure, ops};
 
 use super::shape::{Dim, RANKED, check_same_lanes, dims, lane, sizes, vector_of};
+use super::simplify::reduce;
 use super::{CombiningKind, DIALECT, IndexingMaps, IteratorType, IteratorTypes};
 
 ops! {
@@ -22,6 +23,7 @@ ops! {
         parse: parse_contract,
         print: print_contract,
         verify: verify_contract,
+        canonicalize: [reduce::start_from_addend],
     }
 
     /// The product of each element of `lhs` with each of `rhs`, or with a scalar, combined into `acc`.
@@ -145,11 +147,12 @@ fn print_outer_product(op: OuterProduct, p: &mut Printer) {
     let ir = p.ir();
     p.text(" ");
     p.values(op.operands(ir));
-    let mut entries = op.attributes(ir).to_vec();
-    if op.acc(ir).is_some() || op.kind(ir) != CombiningKind::Add {
+    // Like MLIR, write no attribute without an accumulator; the kind then has no effect.
+    if op.acc(ir).is_some() {
+        let mut entries = op.attributes(ir).to_vec();
         entries.insert(entries.partition_point(|entry| entry.0 < "kind"), ("kind", op.kind(ir).into_attr()));
+        p.optional_dictionary(&entries);
     }
-    p.optional_dictionary(&entries);
     p.text(" : ");
     p.types_of(&op.operands(ir)[..2]);
 }

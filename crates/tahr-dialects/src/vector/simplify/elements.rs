@@ -68,7 +68,7 @@ pub fn extract_from_origin(op: Extract, b: &mut Builder) -> Option<()> {
         }
         match part.origin(b) {
             _ if step == MAX_CHAIN => return None,
-            Some(Origin::Poison) => return replace_with(op, b, |b, ty| ub::Poison::emit(b, ty)),
+            Some(Origin::Poison) => return replace_with(op, b, ub::Poison::emit),
             Some(Origin::Part(earlier)) => part = earlier,
             None => break,
         }

@@ -1,7 +1,7 @@
 //! The dialect's folds and canonicalisation patterns.
 //!
-//! Most ops only move elements about. [`origin`] says, for each of them, where a part of the result comes from; constant
-//! folding and the shortening of chains that end in `vector.extract` both rest on that one description.
+//! Most ops only move elements about. [`origin`] says, for each of them, where a part of the result comes from;
+//! constant folding and the shortening of chains that end in `vector.extract` both rest on that one description.
 //!
 //! An op inside a `vector.mask` does not mean what it means alone. So the ops that can be masked have no folds, and
 //! their patterns look for the mask first.

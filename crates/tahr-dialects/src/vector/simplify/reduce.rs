@@ -1,11 +1,11 @@
-//! Simplifying reductions over single elements.
+//! Simplifying reductions and contractions.
 
-use tahr_ir::{Builder, Op, Type, Value};
+use tahr_ir::{Builder, Op, OpState, Type, Value};
 
 use super::replace_with;
-use crate::arith::{FastMath, Select};
+use crate::arith::{AddI, FastMath, Select};
 use crate::vector::shape::{Dim, dims, lane, sizes};
-use crate::vector::{CombiningKind, Extract, Mask, MultiReduction, Reduction, ShapeCast};
+use crate::vector::{CombiningKind, Contract, Extract, Mask, MultiReduction, Reduction, ShapeCast};
 
 pub fn reduce_one_element(op: Reduction, b: &mut Builder) -> Option<()> {
     let (vector, kind) = (op.vector(b), op.kind(b));
@@ -50,4 +50,18 @@ fn combine_once(op: Op, b: &mut Builder, kind: CombiningKind, source: Value, acc
 fn reshaped(b: &mut Builder, vector: Value, like: Type) -> Value {
     let (ty, origin) = (like.with_scalar(lane(vector.ty(b))), vec![0; sizes(b, vector).len()]);
     if ty.is_vector() { ShapeCast::emit(b, ty, vector) } else { Extract::at(b, vector, &origin) }
+}
+
+/// A sum of integers that starts from 0 and is then added to something can start from that. Floats keep their order.
+pub fn start_from_addend(op: Contract, b: &mut Builder) -> Option<()> {
+    let only = op.result(b).single_use(b)?;
+    let sum = only.user.cast::<AddI>(b).filter(|sum| sum.block(b) == op.block(b))?;
+    if op.kind(b) != CombiningKind::Add || !op.acc(b).constant(b)?.uniform()?.as_int()?.is_zero() {
+        return None;
+    }
+    let mut state = OpState::like(b, *op);
+    state.operands[2] = sum.operand(b, 1 - only.position);
+    replace_with(sum, &mut Builder::before(b, sum), |b, _| b.build(state).result(b))?;
+    b.erase(op);
+    Some(())
 }
