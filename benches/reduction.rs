@@ -7,7 +7,8 @@ mod common;
 use common::{llvm, mlir_opt, run, tahr};
 
 fn best_seconds(output: impl Fn() -> String) -> f64 {
-    let seconds = |_| output().lines().next().and_then(|line| line.parse().ok()).expect("the kernel prints its time first");
+    let seconds =
+        |_| output().lines().next().and_then(|line| line.parse().ok()).expect("the kernel prints its time first");
     (0..7).map(seconds).fold(f64::INFINITY, f64::min)
 }
 
@@ -16,8 +17,15 @@ fn main() -> std::io::Result<()> {
     let executable = folder.path().join("kernel");
     println!("{:10}{:>12}{:>12}{:>24}", "sum", "LLVM", "Tahr", "Tahr's share of speed");
     for (name, kernel) in [("reassoc", reordered), ("ordered", &reordered.replace(" fastmath<reassoc,contract>", ""))] {
-        let lowered = mlir_opt(&["--inline", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"], kernel);
-        common::clang(&["-O3", "-march=native"], &run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], lowered).ok(), &executable);
+        let lowered = mlir_opt(
+            &["--inline", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"],
+            kernel,
+        );
+        common::clang(
+            &["-O3", "-march=native"],
+            &run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], lowered).ok(),
+            &executable,
+        );
         let theirs = best_seconds(|| run(&executable, &[], "").ok());
         let ours = best_seconds(|| tahr(&["run", "-O3", "--threads", "1"], kernel).ok());
         println!("{name:10}{:9.1} ms{:9.1} ms{:24.2}", theirs * 1e3, ours * 1e3, theirs / ours);

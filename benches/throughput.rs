@@ -17,7 +17,11 @@ fn arithmetic(ops: usize) -> String {
     let mut text = String::from("func.func @f(%v0: i32, %v1: i32) -> i32 {\n");
     for n in 2..ops {
         let scrambled = n.wrapping_mul(0x9E37_79B9) >> 13;
-        let (op, near, far) = (["addi", "muli", "xori", "subi"][scrambled % 4], n - 1 - usize::from(n % 5 == 1), n.saturating_sub(2 + scrambled % 7));
+        let (op, near, far) = (
+            ["addi", "muli", "xori", "subi"][scrambled % 4],
+            n - 1 - usize::from(n % 5 == 1),
+            n.saturating_sub(2 + scrambled % 7),
+        );
         _ = match n % 5 {
             0 => writeln!(text, "  %v{n} = arith.constant {} : i32", scrambled % 8),
             _ => writeln!(text, "  %v{n} = arith.{op} %v{near}, %v{far} : i32"),
@@ -35,7 +39,9 @@ fn loops(functions: usize, nests: usize) -> String {
         )
     };
     let body: String = (0..nests).map(nest).collect();
-    (0..functions).map(|f| format!("func.func @f{f}(%a: memref<64x64xf32>, %b: memref<64x64xf32>) {{\n{body}  return\n}}\n")).collect()
+    (0..functions)
+        .map(|f| format!("func.func @f{f}(%a: memref<64x64xf32>, %b: memref<64x64xf32>) {{\n{body}  return\n}}\n"))
+        .collect()
 }
 
 /// The seconds and the peak megabytes of one run.
@@ -69,14 +75,19 @@ fn main() -> std::io::Result<()> {
         ("lower one function", |scale| loops(1, 400 * scale), LOWER),
     ];
     let scratch = tempfile::tempdir()?;
-    let folder = std::env::args().skip_while(|word| word != "--keep").nth(1).map_or(scratch.path().into(), PathBuf::from);
-    println!("{:22}{:>10}{:>10}{:>10}{:>10}{:>24}", "job", "mlir-opt", "tahr", "speed-up", "memory", "time on 10x the input");
+    let folder =
+        std::env::args().skip_while(|word| word != "--keep").nth(1).map_or(scratch.path().into(), PathBuf::from);
+    println!(
+        "{:22}{:>10}{:>10}{:>10}{:>10}{:>24}",
+        "job", "mlir-opt", "tahr", "speed-up", "memory", "time on 10x the input"
+    );
     for (number, (name, generate, passes)) in jobs.into_iter().enumerate() {
         let [small, large] = ["small", "large"].map(|size| folder.join(format!("{number}-{size}.mlir")));
         std::fs::write(&small, generate(1))?;
         std::fs::write(&large, generate(10))?;
         let theirs = best_of_five(&common::llvm("bin/mlir-opt"), &[], &large, passes);
-        let [ours, ours_small] = [&large, &small].map(|file| best_of_five(Path::new(common::TAHR), &["opt"], file, passes));
+        let [ours, ours_small] =
+            [&large, &small].map(|file| best_of_five(Path::new(common::TAHR), &["opt"], file, passes));
         let (speed_up, memory, growth) = (theirs.0 / ours.0, ours.1 / theirs.1, ours.0 / ours_small.0);
         println!("{name:22}{:8.2} s{:8.2} s{speed_up:9.1}x{memory:9.2}x{growth:23.1}x", theirs.0, ours.0);
     }

@@ -22,8 +22,12 @@ fn origin(ir: &Ir, memref: Value) -> Origin {
     };
     let root = std::iter::successors(Some(memref), viewed).take(LONGEST_VIEW_CHAIN).last().unwrap_or(memref);
     match root.definition(ir) {
-        Definition::Result(op, _) if op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir) => Origin::Allocation(op),
-        Definition::Result(op, _) => op.cast::<memref::GetGlobal>(ir).map_or(Origin::Unknown, |op| Origin::Global(op.name(ir))),
+        Definition::Result(op, _) if op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir) => {
+            Origin::Allocation(op)
+        }
+        Definition::Result(op, _) => {
+            op.cast::<memref::GetGlobal>(ir).map_or(Origin::Unknown, |op| Origin::Global(op.name(ir)))
+        }
         Definition::Argument(block, position) => match block.parent(ir) {
             Some(function) if function.has(ir, Traits::FunctionLike) && block.is_entry(ir) => {
                 let attributes = function::attributes_at(function, ir, "arg_attrs", position);
@@ -41,7 +45,9 @@ pub(crate) fn may_alias(ir: &Ir, a: Value, b: Value) -> bool {
     match (origin(ir, a), origin(ir, b)) {
         (a, b) if a == b => true,
         (Unknown, _) | (_, Unknown) => true,
-        (Allocation(_) | Argument(_, true), _) | (_, Allocation(_) | Argument(_, true)) | (Global(_), Global(_)) => false,
+        (Allocation(_) | Argument(_, true), _) | (_, Allocation(_) | Argument(_, true)) | (Global(_), Global(_)) => {
+            false
+        }
         (Argument(..), _) | (_, Argument(..)) => true,
     }
 }

@@ -16,7 +16,8 @@ fn run(job: &mut Job) -> Result {
     }
     for op in job.root.walk(job.ir).collect::<Vec<_>>() {
         // The type check keeps the flags off an integer reduction, which has the property too.
-        let has_floats = op.operands(job.ir).iter().chain(op.results(job.ir)).any(|value| value.ty(job.ir).scalar().is_float());
+        let has_floats =
+            op.operands(job.ir).iter().chain(op.results(job.ir)).any(|value| value.ty(job.ir).scalar().is_float());
         if let Some(own) = op.attr(job.ir, "fastmath").and_then(FastMath::from_attr).filter(|_| has_floats) {
             job.ir.set_attr(op, "fastmath", Some((own | added).into_attr()));
         }

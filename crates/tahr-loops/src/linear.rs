@@ -56,16 +56,22 @@ impl Linear {
 
 /// The multiples that add up to `value`. An op narrower than 64 bits wraps at other places, unless it promises not to.
 fn parts(ir: &Ir, value: Value) -> Option<Vec<(Value, i64)>> {
-    let never_wraps = |op: &Op| op.attr(ir, "overflowFlags").and_then(Overflow::from_attr).is_some_and(|flags| flags.contains(Overflow::NSW));
+    let never_wraps = |op: &Op| {
+        op.attr(ir, "overflowFlags").and_then(Overflow::from_attr).is_some_and(|flags| flags.contains(Overflow::NSW))
+    };
     let op = value.op(ir).filter(|op| value.ty(ir).width() == Some(64) || never_wraps(op))?;
     match *op.operands(ir) {
-        [input] if op.is::<arith::IndexCast>(ir) || op.is::<arith::ExtSI>(ir) => (input.ty(ir).width()? <= 64).then(|| vec![(input, 1)]),
+        [input] if op.is::<arith::IndexCast>(ir) || op.is::<arith::ExtSI>(ir) => {
+            (input.ty(ir).width()? <= 64).then(|| vec![(input, 1)])
+        }
         [lhs, rhs] if op.is::<arith::AddI>(ir) => Some(vec![(lhs, 1), (rhs, 1)]),
         [lhs, rhs] if op.is::<arith::SubI>(ir) => Some(vec![(lhs, 1), (rhs, -1)]),
         [lhs, rhs] if op.is::<arith::MulI>(ir) => {
             [(lhs, rhs), (rhs, lhs)].into_iter().find_map(|(base, scale)| Some(vec![(base, scale.constant_int(ir)?)]))
         }
-        [lhs, rhs] if op.is::<arith::ShLI>(ir) => Some(vec![(lhs, 1 << rhs.constant_int(ir).filter(|bits| (0..31).contains(bits))?)]),
+        [lhs, rhs] if op.is::<arith::ShLI>(ir) => {
+            Some(vec![(lhs, 1 << rhs.constant_int(ir).filter(|bits| (0..31).contains(bits))?)])
+        }
         _ => None,
     }
 }

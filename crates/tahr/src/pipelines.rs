@@ -12,6 +12,25 @@ pub fn passes() -> Passes {
     passes
 }
 
+/// Some passes stand twice, since those between them make more of their ops.
+const LOWERING: [&str; 15] = [
+    "lower-affine",
+    "convert-vector-to-scf{target-rank=0}",
+    "expand-strided-metadata",
+    "lower-affine",
+    "convert-scf-to-cf",
+    "convert-vector-to-llvm",
+    "finalize-memref-to-llvm",
+    "convert-math-to-llvm{approximate-expm1=false approximate-log1p=false}",
+    "convert-math-to-funcs",
+    "convert-math-to-libm",
+    "convert-scf-to-cf",
+    "convert-cf-to-llvm{on-failure=tahr}",
+    "convert-to-llvm",
+    "reconcile-unrealized-casts",
+    "llvm-expand-math",
+];
+
 /// How hard to optimise. No level changes what a program prints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -51,31 +70,25 @@ impl Default for CompileOptions {
 impl CompileOptions {
     /// The passes that take a program at any level to the llvm dialect, ready for a back end.
     pub fn pipeline(&self) -> Pipeline {
-        let steps = [
-            (Level::O0, "lower-affine"),
-            (Level::O0, "convert-vector-to-scf{target-rank=0}"),
-            (Level::O0, "expand-strided-metadata"),
-            (Level::O0, "lower-affine"),
-            (Level::O0, "convert-scf-to-cf"),
-            (Level::O0, "convert-vector-to-llvm"),
-            (Level::O0, "finalize-memref-to-llvm"),
-            (Level::O0, "convert-math-to-llvm{approximate-expm1=false approximate-log1p=false}"),
-            (Level::O0, "convert-math-to-funcs"),
-            (Level::O0, "convert-math-to-libm"),
-            (Level::O0, "convert-vector-to-llvm"),
-            (Level::O0, "convert-scf-to-cf"),
-            (Level::O0, "convert-arith-to-llvm"),
-            (Level::O0, "convert-index-to-llvm"),
-            (Level::O0, "convert-ub-to-llvm"),
-            (Level::O0, "convert-func-to-llvm"),
-            (Level::O0, "convert-cf-to-llvm{on-failure=tahr}"),
-            (Level::O0, "reconcile-unrealized-casts"),
-            (Level::O0, "llvm-expand-math"),
+        let mut steps = Vec::new();
+        let flags =
+            FastMath::CASES.iter().filter(|case| case.1.is_power_of_two() && self.fast_math.bits() & case.1 != 0);
+        let flags: Vec<_> = flags.map(|case| case.0).collect();
+        if !flags.is_empty() {
+            steps.push(format!("assume-fast-math{{flags={}}}", flags.join(",")));
+        }
+        let vectorize = format!("vectorize-loops{{vector-bits={}}}", self.vector_bits);
+        let on_functions = [
+            (Level::O1, "canonicalize,lower-affine,canonicalize,cse"),
+            (Level::O2, "loop-invariant-code-motion,cse"),
+            (Level::O3, &vectorize),
+            (Level::O1, "expand-strided-metadata,lower-affine,canonicalize,cse"),
+            (Level::O2, "loop-invariant-code-motion"),
         ];
-        let passes = passes();
-        let known = |step: &&(Level, &str)| passes.get(step.1.split('{').next().unwrap_or_default()).is_some();
-        let chosen: Vec<_> =
-            steps.iter().filter(|step| step.0 <= self.level).filter(known).map(|step| step.1).collect();
-        Pipeline::parse(&passes, &chosen.join(",")).expect("the built-in pipeline names built-in passes")
+        let chosen: Vec<_> = on_functions.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
+        steps.extend((self.level >= Level::O2).then(|| "inline".into()));
+        steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
+        steps.extend(LOWERING.map(String::from));
+        Pipeline::parse(&passes(), &steps.join(",")).expect("the built-in pipeline names built-in passes")
     }
 }

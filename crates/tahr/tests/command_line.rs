@@ -79,7 +79,9 @@ fn a_failed_command_leaves_the_output_as_it_was() {
     let path = folder.path().join("kept");
     fs::write(&path, "before").unwrap();
     let unlinkable = "func.func private @nowhere()\nfunc.func @main() {\n call @nowhere() : () -> ()\n return\n}";
-    for (command, input) in [(&["opt"][..], BAD), (&["build"], BAD), (&["build", "--emit", "obj"], BAD), (&["build"], unlinkable)] {
+    for (command, input) in
+        [(&["opt"][..], BAD), (&["build"], BAD), (&["build", "--emit", "obj"], BAD), (&["build"], unlinkable)]
+    {
         tahr(&[command, &["-o", path.to_str().unwrap()]].concat(), input).failed(1);
         assert_eq!(fs::read_to_string(&path).unwrap(), "before");
     }
@@ -114,8 +116,10 @@ fn a_moved_binary_builds_executables_that_stand_alone() {
 #[test]
 fn c_calls_an_object() {
     let folder = tempfile::tempdir().unwrap();
-    let [object, header, program] = ["add.o", "add.h", "caller"].map(|name| folder.path().join(name).display().to_string());
-    let [source, caller] = ["add_tensors.mlir", "caller.c"].map(|name| in_project("examples/c-abi").join(name).display().to_string());
+    let [object, header, program] =
+        ["add.o", "add.h", "caller"].map(|name| folder.path().join(name).display().to_string());
+    let [source, caller] =
+        ["add_tensors.mlir", "caller.c"].map(|name| in_project("examples/c-abi").join(name).display().to_string());
     tahr(&["build", &source, "--emit", "lib", "-o", &object], "").ok();
     run("cc", &[&caller, &object, "-o", &program], "").ok();
     assert_eq!(run(&program, &[], "").ok().lines().map(str::trim).collect::<Vec<_>>(), ["6 8 10 12"; 2]);
@@ -129,8 +133,13 @@ fn a_closed_pipe_is_no_error() {
     for command in [&["opt"][..], &["run"], &["build", "--emit", "asm", "-o", "-"], &["opt", "--help"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = Command::new(TAHR).args(command).arg(&example).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()), "{command:?}");
+        let output =
+            Command::new(TAHR).args(command).arg(&example).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!(
+            (output.status.code(), String::from_utf8_lossy(&output.stderr)),
+            (Some(0), "".into()),
+            "{command:?}"
+        );
     }
 }
 

@@ -46,7 +46,9 @@ fn with_attribute(attribute: &str) -> String {
 #[test]
 fn deep_types_and_attributes_read_back() {
     let long_sum = format!("affine_map<(d0)[s0] -> (d0{})>", " + d0 mod 3 + s0".repeat(5 * DEPTH));
-    for attribute in deep_attributes(DEPTH).into_iter().chain([long_sum, format!("#x.opaque{}", nest("<", "", ">", DEPTH))]) {
+    for attribute in
+        deep_attributes(DEPTH).into_iter().chain([long_sum, format!("#x.opaque{}", nest("<", "", ">", DEPTH))])
+    {
         let printed = parse(&with_attribute(&attribute)).unwrap().to_string();
         assert!(parse(&printed).unwrap().to_string() == printed, "{}", &attribute[..40]);
     }
@@ -63,7 +65,8 @@ fn beyond_the_limit_comes_a_refusal() {
 
 /// A `main` that counts to one at the bottom of nested ops. `open` gets a number for its names.
 fn deep_program(open: impl Fn(usize) -> String, close: &str) -> String {
-    let body = (0..DEPTH).map(open).collect::<String>() + "memref.store %one, %cell[] : memref<i32>\n" + &close.repeat(DEPTH);
+    let body =
+        (0..DEPTH).map(open).collect::<String>() + "memref.store %one, %cell[] : memref<i32>\n" + &close.repeat(DEPTH);
     format!(
         "func.func @main() -> i32 {{
            %c0 = arith.constant 0 : index
@@ -90,7 +93,8 @@ fn deep_programs() -> [String; 4] {
 #[test]
 fn deep_regions_print_and_go_through_passes() {
     let context = tahr::context();
-    let pipeline = Pipeline::parse(&tahr::passes(), "func.func(cse),inline,sccp,symbol-dce,mem2reg,canonicalize").unwrap();
+    let pipeline =
+        Pipeline::parse(&tahr::passes(), "func.func(cse),inline,sccp,symbol-dce,mem2reg,canonicalize").unwrap();
     for text in deep_programs().into_iter().chain([nest("module {\n", "", "}\n", DEPTH)]) {
         let mut module = parse(&text).unwrap();
         assert!(module.to_string().lines().count() >= 2 * DEPTH);
@@ -123,11 +127,19 @@ fn a_huge_splat_is_one_element() {
 #[test]
 fn what_cannot_fit_is_refused() {
     let vector = |shape: &str| {
-        format!("func.func @main() {{\n %v = arith.constant dense<1> : vector<{shape}xi32>\n vector.print %v : vector<{shape}xi32>\n return\n}}")
+        format!(
+            "func.func @main() {{\n %v = arith.constant dense<1> : vector<{shape}xi32>\n vector.print %v : vector<{shape}xi32>\n return\n}}"
+        )
     };
     let global = "memref.global @g : memref<1000000x1000000xi32> = dense<1>\nfunc.func @main() {\n %g = memref.get_global @g : memref<1000000x1000000xi32>\n %c0 = arith.constant 0 : index\n %x = memref.load %g[%c0, %c0] : memref<1000000x1000000xi32>\n %y = arith.addi %x, %x : i32\n memref.store %y, %g[%c0, %c0] : memref<1000000x1000000xi32>\n return\n}";
     let doubling: String = (1..60).map(|level| format!("#a{level} = [#a{0}, #a{0}]\n", level - 1)).collect();
-    for text in [vector("1000000000000"), vector("1000000x1000000"), global.into(), format!("#a0 = 1\n{doubling}"), with_attribute("0 : i99999999")] {
+    for text in [
+        vector("1000000000000"),
+        vector("1000000x1000000"),
+        global.into(),
+        format!("#a0 = 1\n{doubling}"),
+        with_attribute("0 : i99999999"),
+    ] {
         let message = tahr(&["run"], &text).failed(1);
         assert!(message.starts_with("<stdin>:") && !message.starts_with("<stdin>:0"), "{message}");
     }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{TAHR, examples, clang, in_project, llvm, mask_addresses, mlir_opt, run, runner_libraries, tahr};
+use common::{TAHR, clang, examples, in_project, llvm, mask_addresses, mlir_opt, run, runner_libraries, tahr};
 
 /// MLIR's own way down, which both tools take under these names.
 const LOWERING: [&str; 14] = [
@@ -39,7 +39,15 @@ fn step_by_step(program: &str, passes: &[&str]) -> String {
 #[test]
 #[ignore = "needs MLIR 22"]
 fn oracle_our_lowering_runs_under_mlir() {
-    let optimisations = ["--inline", "--lower-affine", "--canonicalize", "--cse", "--loop-invariant-code-motion", "--vectorize-loops", "--canonicalize"];
+    let optimisations = [
+        "--inline",
+        "--lower-affine",
+        "--canonicalize",
+        "--cse",
+        "--loop-invariant-code-motion",
+        "--vectorize-loops",
+        "--canonicalize",
+    ];
     let mut backwards = LOWERING;
     backwards[6..13].reverse();
     for (program, output) in examples() {
@@ -58,7 +66,11 @@ fn oracle_mlirs_lowering_runs_under_tahr() {
         for done in [4, 8, 11, LOWERING.len()] {
             let lowered = mlir_opt(&LOWERING[..done], &program);
             for level in ["-O0", "-O3"] {
-                assert_eq!(mask_addresses(&tahr(&["run", level], &lowered).ok()), output, "after {done} passes at {level}");
+                assert_eq!(
+                    mask_addresses(&tahr(&["run", level], &lowered).ok()),
+                    output,
+                    "after {done} passes at {level}"
+                );
             }
         }
     }
@@ -94,7 +106,8 @@ fn oracle_clang_compiles_our_llvm_ir() {
 #[test]
 #[ignore = "needs LLVM's lit and FileCheck"]
 fn oracle_llvms_lit_passes_the_testsuite() {
-    let settings = [format!("LLVM_PREFIX={}", llvm("").display()), format!("TAHR={TAHR}"), "PYTHONDONTWRITEBYTECODE=1".into()];
+    let settings =
+        [format!("LLVM_PREFIX={}", llvm("").display()), format!("TAHR={TAHR}"), "PYTHONDONTWRITEBYTECODE=1".into()];
     let paths = [llvm("bin/lit"), in_project("testsuite")].map(|path| path.display().to_string());
     let finished = run("env", &[&settings[0], &settings[1], &settings[2], &paths[0], "-sv", &paths[1]], "");
     assert_eq!(finished.status, 0, "{}{}", finished.stdout, finished.stderr);

@@ -68,14 +68,19 @@ impl Generator {
     }
 
     fn combine(&mut self, lhs: &str) -> String {
-        let integer_ops = ["addi", "addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui", "select"];
+        let integer_ops =
+            ["addi", "addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui", "select"];
         let float_ops = ["addf", "addf", "subf", "mulf", "maximumf", "minimumf", "maxnumf", "select"];
         let (op, rhs, ty) = (self.pick(if self.is_float() { &float_ops } else { &integer_ops }), self.value(), self.ty);
         let (lhs, rhs) = if self.below(4) == 0 { (&rhs[..], lhs) } else { (lhs, &rhs[..]) };
         if op != "select" {
             return self.define(format!("arith.{op} {lhs}, {rhs} : {ty}"));
         }
-        let test = self.pick(if self.is_float() { &["cmpf olt", "cmpf uge"][..] } else { &["cmpi slt", "cmpi sge", "cmpi ugt", "cmpi ule"] });
+        let test = self.pick(if self.is_float() {
+            &["cmpf olt", "cmpf uge"][..]
+        } else {
+            &["cmpi slt", "cmpi sge", "cmpi ugt", "cmpi ule"]
+        });
         let condition = self.define(format!("arith.{test}, {lhs}, {rhs} : {ty}"));
         let (first, second) = self.pick(&[(lhs, rhs), (rhs, lhs)]);
         self.define(format!("arith.select {condition}, {first}, {second} : {ty}"))
@@ -83,7 +88,11 @@ impl Generator {
 
     fn statement(&mut self, kind: usize) {
         let (ty, value) = (self.ty, self.value());
-        let place = if kind == 5 { format!("{}[%k] : memref<?x{ty}, strided<[1], offset: ?>>", self.pick(&["%a", "%c"])) } else { self.place() };
+        let place = if kind == 5 {
+            format!("{}[%k] : memref<?x{ty}, strided<[1], offset: ?>>", self.pick(&["%a", "%c"]))
+        } else {
+            self.place()
+        };
         let new = match kind {
             0 | 1 => self.define(format!("memref.load {place}")),
             2 | 3 => self.combine(&value),
@@ -201,10 +210,13 @@ fn program(seed: u64) -> String {
 fn outcome(text: &str, first: &str, level: Level) -> (Returned, bool) {
     let (context, mut report) = (tahr::context(), Report::default());
     let mut module = Module::parse(&context, text, "random.mlir").unwrap();
-    let (mut pipeline, mut lowering, mut options) = (Pipeline::parse(&tahr::passes(), first).unwrap(), CompileOptions::default(), Options::default());
+    let (mut pipeline, mut lowering, mut options) =
+        (Pipeline::parse(&tahr::passes(), first).unwrap(), CompileOptions::default(), Options::default());
     (lowering.level, options.optimize) = (level, level > Level::O0);
     pipeline.append(lowering.pipeline());
-    PassManager::new(&context).run(&pipeline, &mut module, &mut report).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
+    PassManager::new(&context)
+        .run(&pipeline, &mut module, &mut report)
+        .unwrap_or_else(|errors| panic!("{errors}\n{text}"));
     let jit = Jit::compile(&module, &options).unwrap();
     // SAFETY: every index is within its memref.
     let result = unsafe { jit.run_entry("main") }.unwrap();

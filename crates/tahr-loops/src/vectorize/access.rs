@@ -47,12 +47,17 @@ impl Access {
         }
         let layout = ty.as_memref().and_then(|ty| ty.strided_layout()).ok_or_else(|| format!("{ty} has no strides"))?;
         let sums: Vec<_> = indices.iter().map(|&index| Linear::of(ir, index)).collect();
-        let is_linear = |sum: &Linear| sum.terms.keys().all(|&term| term == body.counter || body.class(term) == Class::Uniform);
+        let is_linear =
+            |sum: &Linear| sum.terms.keys().all(|&term| term == body.counter || body.class(term) == Class::Uniform);
         let steps: Vec<_> = sums.iter().map(|sum| sum.factor(body.counter)).collect();
         let motion = match &steps[..] {
             _ if indices.iter().all(|&index| body.class(index) == Class::Uniform) => Motion::Fixed,
-            _ if !sums.iter().all(is_linear) || indices.iter().any(|&index| body.class(index) > Class::Counted) => Motion::Irregular,
-            [outer @ .., 1] if outer.iter().all(|&step| step == 0) && layout.strides.last() == Some(&1) => Motion::Contiguous,
+            _ if !sums.iter().all(is_linear) || indices.iter().any(|&index| body.class(index) > Class::Counted) => {
+                Motion::Irregular
+            }
+            [outer @ .., 1] if outer.iter().all(|&step| step == 0) && layout.strides.last() == Some(&1) => {
+                Motion::Contiguous
+            }
             _ => Motion::Strided,
         };
         Ok(Some(Self { op, memref, indices: indices.to_vec(), sums, stored, motion }))

@@ -40,7 +40,8 @@ pub(super) struct Body {
 
 /// Whether a vector can hold `ty` in a way that the hardware computes on.
 pub(super) fn is_lane_type(ty: Type) -> bool {
-    [Type::i1(), Type::i8(), Type::i16(), Type::i32(), Type::i64(), Type::index(), Type::f32(), Type::f64()].contains(&ty)
+    [Type::i1(), Type::i8(), Type::i16(), Type::i32(), Type::i64(), Type::index(), Type::f32(), Type::f64()]
+        .contains(&ty)
 }
 
 fn simple_ops(ir: &Ir, for_op: scf::For) -> Refusable<Vec<Op>> {
@@ -63,7 +64,8 @@ fn simple_ops(ir: &Ir, for_op: scf::For) -> Refusable<Vec<Op>> {
 impl Body {
     pub(super) fn analyse(ir: &Ir, for_op: scf::For) -> Refusable<Self> {
         let (ops, counter) = (simple_ops(ir, for_op)?, for_op.induction_variable(ir));
-        let mut body = Self { for_op, counter, ops, accesses: Vec::new(), carried: Vec::new(), classes: Default::default() };
+        let mut body =
+            Self { for_op, counter, ops, accesses: Vec::new(), carried: Vec::new(), classes: Default::default() };
         // Cells are found by their uniform indices, and finding them changes the class of what is loaded from them.
         body.carried = carried::of_arguments(ir, for_op);
         body.classify(ir)?;
@@ -105,7 +107,8 @@ impl Body {
         self.accesses.clear();
         self.classes = [(self.counter, Class::Counted)].into_iter().collect();
         for carried in &self.carried {
-            self.classes.insert(carried.current, if carried.reduction.is_some() { Class::Partial } else { Class::Serial });
+            self.classes
+                .insert(carried.current, if carried.reduction.is_some() { Class::Partial } else { Class::Serial });
         }
         for position in 0..self.ops.len() {
             let op = self.ops[position];
@@ -141,7 +144,9 @@ impl Body {
             if self.access(op).is_none() && !op.has(ir, Traits::Elementwise) {
                 return Err(format!("'{}' has no vector form", op.name(ir)));
             }
-            if let Some(ty) = inputs.iter().chain(op.results(ir)).map(|value| value.ty(ir)).find(|&ty| !is_lane_type(ty)) {
+            if let Some(ty) =
+                inputs.iter().chain(op.results(ir)).map(|value| value.ty(ir)).find(|&ty| !is_lane_type(ty))
+            {
                 return Err(format!("it computes on {ty}"));
             }
             wanted.extend(inputs.iter().copied());

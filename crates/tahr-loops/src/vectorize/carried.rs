@@ -41,8 +41,11 @@ impl Carried {
 
 pub(super) fn of_arguments(ir: &Ir, for_op: scf::For) -> Vec<Carried> {
     let pairs = for_op.iter_args(ir).iter().zip(for_op.yielded(ir)).enumerate();
-    let carried = |(position, (&current, &next))| {
-        Carried { home: Home::Argument(position), current, next, reduction: reduction(ir, current, next) }
+    let carried = |(position, (&current, &next))| Carried {
+        home: Home::Argument(position),
+        current,
+        next,
+        reduction: reduction(ir, current, next),
     };
     pairs.map(carried).collect()
 }
@@ -52,8 +55,11 @@ pub(super) fn of_arguments(ir: &Ir, for_op: scf::For) -> Vec<Carried> {
 pub(super) fn of_cells(ir: &Ir, body: &Body) -> Vec<Carried> {
     let cell = |store: &Access| {
         let next = store.stored.filter(|_| store.motion == Motion::Fixed)?;
-        let mut same_place = body.accesses.iter().filter(|other| other.memref == store.memref && other.sums == store.sums);
-        let load = same_place.next().filter(|load| load.stored.is_none() && load.motion == Motion::Fixed && same_place.count() == 1)?;
+        let mut same_place =
+            body.accesses.iter().filter(|other| other.memref == store.memref && other.sums == store.sums);
+        let load = same_place
+            .next()
+            .filter(|load| load.stored.is_none() && load.motion == Motion::Fixed && same_place.count() == 1)?;
         let (home, current) = (Home::Cell { load: load.op, store: store.op }, load.op.result(ir));
         Some(Carried { home, current, next, reduction: reduction(ir, current, next) })
     };

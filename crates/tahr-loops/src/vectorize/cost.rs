@@ -58,7 +58,10 @@ impl Shape {
         let lanes = (target.vector_bits / narrowest).min(MOST_REGISTERS * target.vector_bits / widest);
         let rounds = body.for_op.trip_count(ir).unwrap_or(u64::MAX);
         if lanes < 2 || rounds < lanes.into() {
-            return Err(format!("its {} do not fill a vector", if lanes < 2 { "elements are so wide that two" } else { "rounds" }));
+            return Err(format!(
+                "its {} do not fill a vector",
+                if lanes < 2 { "elements are so wide that two" } else { "rounds" }
+            ));
         }
         let registers = |width: u32| (lanes * width).div_ceil(target.vector_bits);
         let on_vectors = |op: &Op| match (body.access(*op), work(ir, *op)) {
@@ -104,11 +107,16 @@ fn cost_for_each_lane(ir: &Ir, body: &Body) -> u32 {
 }
 
 fn why_it_does_not_pay(ir: &Ir, body: &Body) -> String {
-    let in_order = body.carried.iter().filter(|carried| carried.reduction.is_none()).map(|carried| carried.current.ty(ir));
+    let in_order =
+        body.carried.iter().filter(|carried| carried.reduction.is_none()).map(|carried| carried.current.ty(ir));
     let is_scattered = |access: &Access| !access.is_contiguous() && access.motion != super::access::Motion::Fixed;
     match in_order.map(Type::is_float).max() {
-        _ if body.accesses.iter().any(is_scattered) => "it would not pay, since it touches elements that are not neighbours",
-        Some(true) => "it would not pay while a float is updated in order; fastmath<reassoc> lets a sum or product be reordered",
+        _ if body.accesses.iter().any(is_scattered) => {
+            "it would not pay, since it touches elements that are not neighbours"
+        }
+        Some(true) => {
+            "it would not pay while a float is updated in order; fastmath<reassoc> lets a sum or product be reordered"
+        }
         Some(false) => "it would not pay, since each round needs a value from the round before",
         None => "it would not pay, since its ops have no vector instructions",
     }

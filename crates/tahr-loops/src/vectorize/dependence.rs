@@ -56,7 +56,11 @@ fn is_known_safe(ir: &Ir, counter: Value, (first, second): Pair, lanes: u32) -> 
         match (difference.map(i128::from), i128::from(sum.factor(counter))) {
             (None, _) | (Some(0), 0) => {}
             (Some(_), 0) => return Ok(true),
-            (Some(difference), step) if difference % step != 0 || !(1..lanes.into()).contains(&(-difference / step)) => return Ok(true),
+            (Some(difference), step)
+                if difference % step != 0 || !(1..lanes.into()).contains(&(-difference / step)) =>
+            {
+                return Ok(true);
+            }
             (Some(difference), step) => rounds_back = -difference / step,
         }
     }

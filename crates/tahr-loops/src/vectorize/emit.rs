@@ -18,7 +18,8 @@ pub(super) fn emit(ir: &mut Ir, body: &Body, shape: Shape, tests: &[Pair]) {
     // The counter and the arguments with which the original loop starts.
     let start = [&[lower], for_op.init_args(b)].concat();
     let (count, lanes) = (SubI::emit(b, upper, lower), arith::integer(b, lower.ty(b), shape.lanes));
-    let (runs, fills_vector) = (CmpI::emit(b, lower, upper, IntPredicate::Slt), CmpI::emit(b, count, lanes, IntPredicate::Uge));
+    let (runs, fills_vector) =
+        (CmpI::emit(b, lower, upper, IntPredicate::Slt), CmpI::emit(b, count, lanes, IntPredicate::Uge));
     let is_long_enough = AndI::emit(b, runs, fills_vector);
     let resumed = only_if(b, Some(is_long_enough), &start, |b| {
         let is_safe = overlap::all_safe(b, body, tests, shape.lanes);
@@ -28,7 +29,12 @@ pub(super) fn emit(ir: &mut Ir, body: &Body, shape: Shape, tests: &[Pair]) {
 }
 
 /// What `work` gives if there is no condition or it holds, and else `otherwise`.
-fn only_if(b: &mut Builder, condition: Option<Value>, otherwise: &[Value], work: impl FnOnce(&mut Builder) -> Vec<Value>) -> Vec<Value> {
+fn only_if(
+    b: &mut Builder,
+    condition: Option<Value>,
+    otherwise: &[Value],
+    work: impl FnOnce(&mut Builder) -> Vec<Value>,
+) -> Vec<Value> {
     let Some(condition) = condition else { return work(b) };
     scf::If::with_branches(b, &b.types(otherwise), condition, work, |_| otherwise.to_vec()).results(b).to_vec()
 }
@@ -47,7 +53,8 @@ fn vector_part(b: &mut Builder, body: &Body, shape: Shape, count: Value) -> Vec<
         Home::Cell { .. } => uniform.clone().get(b, carried.current),
     };
     let initial: Vec<_> = body.carried.iter().map(initial).collect();
-    let mut values: Vec<_> = body.carried.iter().zip(&initial).map(|(carried, &first)| neutral(b, carried, first, shape)).collect();
+    let mut values: Vec<_> =
+        body.carried.iter().zip(&initial).map(|(carried, &first)| neutral(b, carried, first, shape)).collect();
 
     let mut from = lower;
     for vectors in std::iter::once(shape.vectors).chain((shape.vectors > 1).then_some(1)) {
@@ -61,7 +68,9 @@ fn vector_part(b: &mut Builder, body: &Body, shape: Shape, count: Value) -> Vec<
     let mut resumed = vec![from];
     for ((carried, mut value), first) in body.carried.iter().zip(values).zip(initial) {
         if let Some(reduction) = carried.reduction {
-            value = vector::Reduction::build(b, value, Some(first), reduction.kind).set_fastmath(b, reduction.fastmath).dest(b);
+            value = vector::Reduction::build(b, value, Some(first), reduction.kind)
+                .set_fastmath(b, reduction.fastmath)
+                .dest(b);
         }
         match carried.home {
             Home::Argument(_) => resumed.push(value),
@@ -90,17 +99,31 @@ fn neutral(b: &mut Builder, carried: &Carried, first: Value, shape: Shape) -> Va
 
 /// A loop that takes `values` through the rounds in `range`. With several vectors in a trip, all values are reductions,
 /// and each vector has accumulators of its own, which are then combined in pairs.
-fn vector_loop(b: &mut Builder, body: &Body, uniform: &Scalars, shape: Shape, range: (Value, Value), values: &[Value]) -> Vec<Value> {
+fn vector_loop(
+    b: &mut Builder,
+    body: &Body,
+    uniform: &Scalars,
+    shape: Shape,
+    range: (Value, Value),
+    values: &[Value],
+) -> Vec<Value> {
     let step = arith::integer(b, range.0.ty(b), shape.vectors * shape.lanes);
-    let for_op = scf::For::with_body(b, range.0, range.1, step, &values.repeat(shape.vectors as usize), |b, counter, arguments| {
-        let (mut origin, mut carried) = (uniform.clone(), arguments.to_vec());
-        origin.known.insert(body.counter, counter);
-        for vector in 0..shape.vectors {
-            let own = &mut carried[vector as usize * values.len()..][..values.len()];
-            Round::new(b, uniform, &mut origin, vector * shape.lanes, shape.lanes).run(b, own);
-        }
-        carried
-    });
+    let for_op = scf::For::with_body(
+        b,
+        range.0,
+        range.1,
+        step,
+        &values.repeat(shape.vectors as usize),
+        |b, counter, arguments| {
+            let (mut origin, mut carried) = (uniform.clone(), arguments.to_vec());
+            origin.known.insert(body.counter, counter);
+            for vector in 0..shape.vectors {
+                let own = &mut carried[vector as usize * values.len()..][..values.len()];
+                Round::new(b, uniform, &mut origin, vector * shape.lanes, shape.lanes).run(b, own);
+            }
+            carried
+        },
+    );
     let mut results = for_op.results(b).to_vec();
     while results.len() > values.len() {
         let others = results.split_off(results.len() / 2);

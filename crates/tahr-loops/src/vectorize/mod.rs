@@ -28,9 +28,8 @@ use tahr_rewrite::{Job, OptionDef, PassDef};
 type Refusable<T> = std::result::Result<T, String>;
 
 /// Vectorises innermost `scf.for` loops, and leaves a remark on every loop.
-pub static VECTORIZE_LOOPS: PassDef = PassDef::new("vectorize-loops", "Vectorises innermost scf.for loops", run)
-    .on_functions()
-    .options(&[
+pub static VECTORIZE_LOOPS: PassDef =
+    PassDef::new("vectorize-loops", "Vectorises innermost scf.for loops", run).on_functions().options(&[
         OptionDef::integer("vector-bits", "128", "The width of the target's vector registers"),
         OptionDef::integer("accumulators", "8", "The most vector registers that hold a loop's partial results"),
         OptionDef::flag("force", false, "Vectorises wherever it is legal, even if it does not seem to pay"),
@@ -46,7 +45,12 @@ fn run(job: &mut Job) -> Result {
     let (bits, accumulators) = (job.integer("vector-bits"), job.integer("accumulators"));
     let is_width = (64..=2048).contains(&bits) && bits.count_ones() == 1;
     ensure!(is_width, job.root, job.ir, "cannot be vectorised: vector-bits must be a power of two from 64 to 2048");
-    ensure!((1..=32).contains(&accumulators), job.root, job.ir, "cannot be vectorised: accumulators must be from 1 to 32");
+    ensure!(
+        (1..=32).contains(&accumulators),
+        job.root,
+        job.ir,
+        "cannot be vectorised: accumulators must be from 1 to 32"
+    );
     let target = Target { vector_bits: bits as u32, accumulators: accumulators as u32, force: job.flag("force") };
     let loops: Vec<_> = job.root.walk(job.ir).filter(|op| op.interface::<Loop>(job.ir).is_some()).collect();
     for op in loops {

@@ -19,7 +19,8 @@ fn address(b: &mut Builder, scalars: &mut Scalars, access: &Access) -> Value {
         let distance = MulI::emit(b, index, metadata.strides(b)[dimension]);
         position = AddI::emit(b, position, distance);
     }
-    let (base, size) = (memref::ExtractAlignedPointerAsIndex::emit(b, memref), arith::index(b, access.element_bytes(b)));
+    let (base, size) =
+        (memref::ExtractAlignedPointerAsIndex::emit(b, memref), arith::index(b, access.element_bytes(b)));
     let bytes = MulI::emit(b, position, size);
     AddI::emit(b, base, bytes)
 }
@@ -36,12 +37,14 @@ fn is_safe(b: &mut Builder, ends: &mut [Scalars; 2], (first, second): Pair, lane
     if first.is_contiguous() && second.is_contiguous() && size == second.element_bytes(b) {
         // They keep their distance, which does harm only if `second` is ahead by less than a vector.
         let [ours, theirs] = [first, second].map(|access| address(b, &mut ends[0], access));
-        let (lead, one, limit) = (SubI::emit(b, theirs, ours), arith::index(b, 1), arith::index(b, size * i64::from(lanes) - 1));
+        let (lead, one, limit) =
+            (SubI::emit(b, theirs, ours), arith::index(b, 1), arith::index(b, size * i64::from(lanes) - 1));
         let lead_less_one = SubI::emit(b, lead, one);
         return CmpI::emit(b, lead_less_one, limit, IntPredicate::Uge);
     }
     let [ours, theirs] = [first, second].map(|access| range(b, ends, access));
-    let [before, after] = [(ours, theirs), (theirs, ours)].map(|(low, high)| CmpI::emit(b, low.1, high.0, IntPredicate::Ule));
+    let [before, after] =
+        [(ours, theirs), (theirs, ours)].map(|(low, high)| CmpI::emit(b, low.1, high.0, IntPredicate::Ule));
     OrI::emit(b, before, after)
 }
 

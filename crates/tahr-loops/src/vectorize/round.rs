@@ -57,7 +57,13 @@ pub(super) struct Round<'a, 'o> {
 
 impl<'a, 'o> Round<'a, 'o> {
     /// `uniform` knows the body's uniform values.
-    pub(super) fn new(b: &mut Builder, uniform: &Scalars<'a>, origin: &'o mut Scalars<'a>, offset: u32, lanes: u32) -> Self {
+    pub(super) fn new(
+        b: &mut Builder,
+        uniform: &Scalars<'a>,
+        origin: &'o mut Scalars<'a>,
+        offset: u32,
+        lanes: u32,
+    ) -> Self {
         let body = uniform.body;
         let lane = |lane| {
             let mut scalars = uniform.clone();
@@ -72,14 +78,22 @@ impl<'a, 'o> Round<'a, 'o> {
         let body = self.body;
         let partials = body.carried.iter().zip(&*carried).filter(|pair| pair.0.reduction.is_some());
         self.vectors.extend(partials.map(|(carried, &partial)| (carried.current, partial)));
-        let accesses: Vec<_> = body.ops.iter().filter(|&&op| body.class_of(b, op) != Some(Class::Uniform)).filter_map(|&op| body.access(op)).collect();
+        let accesses: Vec<_> = body
+            .ops
+            .iter()
+            .filter(|&&op| body.class_of(b, op) != Some(Class::Uniform))
+            .filter_map(|&op| body.access(op))
+            .collect();
         accesses.into_iter().for_each(|access| self.access(b, access));
         for (definition, value) in body.carried.iter().zip(&mut *carried).filter(|pair| pair.0.reduction.is_some()) {
             *value = self.vector(b, definition.next);
         }
-        let in_order: Vec<_> = (0..carried.len()).filter(|&position| body.carried[position].reduction.is_none()).collect();
+        let in_order: Vec<_> =
+            (0..carried.len()).filter(|&position| body.carried[position].reduction.is_none()).collect();
         for lane in 0..self.lanes.len() {
-            in_order.iter().for_each(|&position| self.lanes[lane].known.insert(body.carried[position].current, carried[position]));
+            in_order
+                .iter()
+                .for_each(|&position| self.lanes[lane].known.insert(body.carried[position].current, carried[position]));
             in_order.iter().for_each(|&position| carried[position] = self.scalar(b, lane, body.carried[position].next));
         }
     }
@@ -132,7 +146,9 @@ impl<'a, 'o> Round<'a, 'o> {
         state.operands.iter_mut().for_each(|operand| *operand = self.vector(b, *operand));
         state.result_types.iter_mut().for_each(|ty| *ty = self.vector_type(*ty));
         // A partial sum may overflow where the whole does not.
-        if let Some(slot) = state.def.property_slot("overflowFlags").filter(|_| self.body.class_of(b, op) == Some(Class::Partial)) {
+        if let Some(slot) =
+            state.def.property_slot("overflowFlags").filter(|_| self.body.class_of(b, op) == Some(Class::Partial))
+        {
             state.properties[slot] = None;
         }
         let widened = b.build(state);

@@ -1,12 +1,13 @@
 //! `tahr run` and `tahr build`.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use tahr::cpu::{self, Jit, Returned, RunError, Target};
 use tahr::dialects::arith::FastMath;
-use tahr::ir::{Diagnostics, Module};
+use tahr::ir::{Diagnostics, Module, Op, SymbolTable};
 use tahr::rewrite::{PassManager, Report, Selection};
 use tahr::{CompileOptions, Level};
 
@@ -146,12 +147,24 @@ impl Common {
             files::to_stderr(&format!("{pipeline}\n"));
         }
         let (mut program, context, mut report) = (self.read()?, tahr::context(), Report::default());
+        // A private function that nothing calls would be dropped.
+        let module = &mut program.module;
+        let has_body = |op: &Op| op.regions(&module.ir).iter().any(|body| !body.is_empty(&module.ir));
+        if let Some(entry) = SymbolTable::new(&module.ir, module.root).get(&self.entry).filter(has_body) {
+            module.ir.set_attr(entry, "sym_visibility", None);
+        }
         let mut manager = PassManager::new(&context);
         manager.print_after = if self.print_ir { Selection::All } else { Selection::None };
         manager.print_only_changes = true;
         let result = manager.run(&pipeline, &mut program.module, &mut report);
         files::to_stderr(&report.log);
         if self.remarks {
+            // A function that was inlined in several places would else say the same for each.
+            let mut seen = HashSet::new();
+            report.remarks.retain(|remark| seen.insert(remark.to_string()));
+            report
+                .remarks
+                .sort_by_key(|remark| remark.location().position().map(|place| (place.file, place.line, place.column)));
             program.input.show(&report.remarks);
         }
         program.check(result).map(|()| program)

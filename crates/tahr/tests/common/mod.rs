@@ -38,7 +38,10 @@ pub fn run(program: impl AsRef<Path>, arguments: &[&str], input: impl AsRef<[u8]
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
-    let status = output.status.code().unwrap_or_else(|| 128 + std::os::unix::process::ExitStatusExt::signal(&output.status).unwrap());
+    let status = output
+        .status
+        .code()
+        .unwrap_or_else(|| 128 + std::os::unix::process::ExitStatusExt::signal(&output.status).unwrap());
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Finished { status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
@@ -70,7 +73,8 @@ pub fn mask_addresses(text: &str) -> String {
 /// A file of LLVM 22, found under `LLVM_PREFIX` or beside `mlir-opt-22`. Without it the caller fails.
 pub fn llvm(path: &str) -> PathBuf {
     let beside_mlir_opt = || {
-        let found = std::env::split_paths(&std::env::var_os("PATH")?).find_map(|folder| folder.join("mlir-opt-22").canonicalize().ok())?;
+        let found = std::env::split_paths(&std::env::var_os("PATH")?)
+            .find_map(|folder| folder.join("mlir-opt-22").canonicalize().ok())?;
         Some(found.parent()?.parent()?.to_owned())
     };
     let prefix = std::env::var_os("LLVM_PREFIX").map(PathBuf::from).or_else(beside_mlir_opt);
@@ -88,6 +92,7 @@ pub fn runner_libraries() -> [String; 2] {
 /// Compiles LLVM IR, and links it with MLIR's runner libraries.
 pub fn clang(flags: &[&str], text: &str, executable: &Path) {
     let ([first, second], search_path) = (runner_libraries(), format!("-Wl,-rpath,{}", llvm("lib").display()));
-    let rest = ["-x", "ir", "-", "-x", "none", &first, &second, &search_path, "-lm", "-o", executable.to_str().unwrap()];
+    let rest =
+        ["-x", "ir", "-", "-x", "none", &first, &second, &search_path, "-lm", "-o", executable.to_str().unwrap()];
     run(llvm("bin/clang"), &[flags, &rest].concat(), text).ok();
 }
