@@ -3,6 +3,7 @@
 mod common;
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
 use common::{TAHR, examples, in_project, mask_addresses, run, tahr};
@@ -128,18 +129,19 @@ fn c_calls_an_object() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
+fn a_closed_pipe_ends_a_command_quietly() {
     let example = in_project("examples/control_flow.mlir");
     for command in [&["opt"][..], &["run"], &["build", "--emit", "asm", "-o", "-"], &["opt", "--help"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output =
             Command::new(TAHR).args(command).arg(&example).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!(
-            (output.status.code(), String::from_utf8_lossy(&output.stderr)),
-            (Some(0), "".into()),
-            "{command:?}"
-        );
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+        assert!(if command == ["run"] {
+            output.status.signal() == Some(libc::SIGPIPE)
+        } else {
+            output.status.success()
+        });
     }
 }
 

@@ -180,6 +180,9 @@ impl Run {
         }
         let program = common.lowered()?;
         let jit = program.check(Jit::compile(&program.module, &common.back_end_options()))?;
+        // As under its own executable, a program that prints for ever ends when its reader does.
+        // SAFETY: the default action has no handler that could be unsound.
+        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
         // SAFETY: running the user's program in this process is what the command is for.
         let run = || unsafe { jit.run_entry(&common.entry) };
         let result = std::thread::scope(|scope| {
