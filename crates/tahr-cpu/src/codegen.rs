@@ -10,6 +10,8 @@ use tahr_ir::{Diagnostic, Location, Result};
 use crate::emit::{Machine, Reference, References};
 use crate::{Target, UnsupportedTarget};
 
+const MAX_OPTIMIZED_DEPTH: usize = 32;
+
 /// The text that is kept of each function.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Listing {
@@ -74,7 +76,7 @@ impl Generator {
             Diagnostic::error(location, format_args!("Cranelift cannot compile '{name}': {error:?}"))
         };
         let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
-        if let Some(optimizer) = &self.optimizer {
+        if let Some(optimizer) = self.optimizer.as_ref().filter(|_| is_shallow(&mut context)) {
             context.optimize(&**optimizer, control).map_err(failed)?;
             crate::tune::tune(&mut context);
         }
@@ -110,16 +112,24 @@ impl Generator {
     }
 }
 
-/// Cranelift's listing without its notes for unwinders, and with names in place of their numbers.
+/// Whether the loops nest little enough for the optimiser, which takes the square of their depth for each instruction.
+fn is_shallow(context: &mut Context) -> bool {
+    context.flowgraph();
+    context.compute_loop_analysis();
+    context.func.layout.blocks().all(|block| context.loop_analysis.loop_level(block).level() <= MAX_OPTIMIZED_DEPTH)
+}
+
+/// Cranelift's listing without its notes to itself, and with names in place of their numbers.
 fn tidy(listing: &str, function: &Function, references: &References) -> String {
-    const PREFIX: &str = "User(userextname";
     let name_of = |line: &str| {
-        let (before, rest) = line.split_once(PREFIX)?;
-        let (number, after) = rest.split_once(')')?;
+        let (before, rest) = line.split_once("userextname")?;
+        let (number, after) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
         let name = function.params.user_named_funcs().get(UserExternalNameRef::from_u32(number.parse().ok()?))?;
+        let (before, after) = (before.trim_end_matches("User("), after.trim_start_matches(')'));
         Some(format!("{before}{}{after}\n", references.list[name.index as usize].0))
     };
-    let lines = listing.lines().filter(|line| !line.trim_start().starts_with("unwind "));
+    let is_note = |line: &&str| matches!(line.split_whitespace().next(), Some("unwind" | "uninit"));
+    let lines = listing.lines().filter(|line| !is_note(line));
     lines.map(|line| name_of(line).unwrap_or_else(|| format!("{line}\n"))).collect()
 }
 

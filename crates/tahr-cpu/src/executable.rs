@@ -45,7 +45,10 @@ pub fn link_executable(
         if let Some(Ok(libraries)) = target.is_host().then(|| Libraries::open(&options.shared_libraries)) {
             libraries.resolve(&program)?;
         }
-        return Err(general_error(format_args!("'{linker}' failed:\n{}", String::from_utf8_lossy(&run.stderr).trim_end())));
+        return Err(general_error(format_args!(
+            "'{linker}' failed:\n{}",
+            String::from_utf8_lossy(&run.stderr).trim_end()
+        )));
     }
     install(&linked, output).map_err(|error| cannot(&format!("write '{}'", output.display()), error))
 }

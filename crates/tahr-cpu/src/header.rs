@@ -49,7 +49,9 @@ pub fn c_header(module: &Module) -> Result<String, Diagnostics> {
         };
     }
     let guarded = |(name, fields): (&String, &String)| {
-        format!("\n#ifndef {name}_DEFINED\n#define {name}_DEFINED\ntypedef struct {name} {{\n{fields}}} {name};\n#endif\n")
+        format!(
+            "\n#ifndef {name}_DEFINED\n#define {name}_DEFINED\ntypedef struct {name} {{\n{fields}}} {name};\n#endif\n"
+        )
     };
     Ok(format!("{OPENING}{}\n{declarations}{CLOSING}", structs.0.iter().map(guarded).collect::<String>()))
 }
@@ -143,12 +145,16 @@ impl Structs {
     fn declaration(&mut self, function: llvm::Func, ir: &Ir) -> Option<String> {
         let (name, ty) = (function.sym_name(ir).0, function.function_type(ir));
         let attributes = function.arg_attrs(ir).unwrap_or_default();
-        if attributes.iter().any(|attributes| by_value(Some(attributes)).is_some() || attributes.get("llvm.sret").is_some()) {
+        if attributes
+            .iter()
+            .any(|attributes| by_value(Some(attributes)).is_some() || attributes.get("llvm.sret").is_some())
+        {
             return None;
         }
         let mut parameters = Vec::new();
         for (position, &argument) in function.body(ir).arguments(ir).iter().enumerate() {
-            let record = pointee(argument, ir).filter(|_| name.starts_with("_mlir_ciface_")).and_then(|ty| self.name(ty));
+            let record =
+                pointee(argument, ir).filter(|_| name.starts_with("_mlir_ciface_")).and_then(|ty| self.name(ty));
             let ty = record.map(|record| record + " *").or_else(|| scalar(argument.ty(ir)).map(String::from))?;
             parameters.push(format!("{ty}arg{position}"));
         }

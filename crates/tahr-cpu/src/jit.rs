@@ -56,10 +56,11 @@ impl Jit {
         let generator =
             Generator::new(&Target::host(), options.optimize, false, Listing::None).map_err(|error| refuse(&error))?;
         let mut program = Program::compile(module, &generator)?;
-        if let Some(global) = program.globals.iter().find(|global| global.thread_local) {
-            let message = "a thread-local global cannot be run in memory; build an executable instead";
-            return Err(Diagnostic::error(global.location, message).into());
+        if let Some((_, location)) = program.uses().find(|(name, _)| program.thread_locals.contains(name)) {
+            let message = "a program with a thread-local global cannot be run in memory; build an executable instead";
+            return Err(Diagnostic::error(location, message).into());
         }
+        program.globals.retain(|global| !program.thread_locals.contains(global.name));
         let libraries = Libraries::open(&options.shared_libraries).map_err(|error| refuse(&error))?;
         let mut addresses = libraries.resolve(&program)?;
         let mut zeros = Vec::new();

@@ -21,20 +21,19 @@ impl<'m> Linker<'m> {
     /// Defines all that `program` has, and imports the rest.
     pub fn link(module: &'m mut dyn Module, program: &Program) -> LinkResult<Self> {
         let mut linker = Self { module, ids: FxHashMap::default() };
+        let is_thread_local = |name| program.thread_locals.contains(name);
         let functions =
             program.functions.iter().map(|function| linker.declare_function(function.name, function.linkage));
         let functions = functions.collect::<LinkResult<Vec<_>>>()?;
-        let globals = program
-            .globals
-            .iter()
-            .map(|global| linker.declare_data(global.name, global.linkage, global.writable, global.thread_local));
+        let globals = program.globals.iter().map(|global| {
+            linker.declare_data(global.name, global.linkage, global.writable, is_thread_local(global.name))
+        });
         let globals = globals.collect::<LinkResult<Vec<_>>>()?;
-        let imported_globals: FxHashMap<_, _> = program.imported_globals.iter().copied().collect();
         for (name, _) in program.imports() {
             let linkage = if program.weak_imports.contains(name) { Linkage::Preemptible } else { Linkage::Import };
-            match imported_globals.get(name) {
-                Some(&thread_local) => drop(linker.declare_data(name, linkage, true, thread_local)?),
-                None => drop(linker.declare_function(name, linkage)?),
+            match program.imported_globals.contains(name) {
+                true => drop(linker.declare_data(name, linkage, true, is_thread_local(name))?),
+                false => drop(linker.declare_function(name, linkage)?),
             }
         }
         for (id, function) in functions.into_iter().zip(&program.functions) {

@@ -41,7 +41,6 @@ pub(crate) struct Global {
     pub image: Image,
     pub alignment: u64,
     pub writable: bool,
-    pub thread_local: bool,
 }
 
 #[derive(Default)]
@@ -50,8 +49,9 @@ pub(crate) struct Program {
     pub globals: Vec<Global>,
     /// The declared symbols that are null if nothing defines them.
     pub weak_imports: FxHashSet<&'static str>,
-    /// The declared globals, and whether each is thread-local.
-    pub imported_globals: Vec<(&'static str, bool)>,
+    /// The globals that are only declared.
+    pub imported_globals: FxHashSet<&'static str>,
+    pub thread_locals: FxHashSet<&'static str>,
     /// The functions that fill in large splats.
     pub fillers: Vec<&'static str>,
     /// In the order in which they run.
@@ -131,6 +131,7 @@ impl Program {
         let ir = &module.ir;
         let (name, ty, location) = (global.sym_name(ir).0, global.global_type(ir), global.location(ir));
         let (thread_local, refuse) = (global.thread_local_(ir), |message| global.error(ir, message));
+        self.thread_locals.extend(thread_local.then_some(name));
         let mut image = match (global.value(ir), global.linkage(ir)) {
             (Some(value), _) => Image::of_attribute(value, ty, module).map_err(refuse)?,
             _ if !global.initializer(ir).is_empty(ir) => {
@@ -138,7 +139,7 @@ impl Program {
             }
             (None, linkage @ (llvm::Linkage::External | llvm::Linkage::ExternWeak)) => {
                 self.import(*global, linkage, ir);
-                self.imported_globals.push((name, thread_local));
+                self.imported_globals.insert(name);
                 return Ok(());
             }
             (None, _) => Image::zeros(ty).map_err(refuse)?,
@@ -159,7 +160,7 @@ impl Program {
             image.expand().map_err(refuse)?;
         }
         let linkage = linkage(global.linkage(ir), global.visibility_(ir));
-        self.globals.push(Global { name, linkage, location, image, alignment, writable, thread_local });
+        self.globals.push(Global { name, linkage, location, image, alignment, writable });
         Ok(())
     }
 

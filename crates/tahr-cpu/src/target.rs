@@ -93,6 +93,7 @@ impl Target {
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
             ("enable_llvm_abi_extensions", "true"),
+            ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),
             ("tls_model", "elf_gd"),
         ] {

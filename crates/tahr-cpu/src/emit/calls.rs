@@ -8,7 +8,7 @@ use cranelift_codegen::isa::CallConv;
 use rustc_hash::FxHashMap;
 use tahr_ir::Location;
 
-use super::{Emitter, Parts, Shape, Val};
+use super::{Emitter, Machine, Parts, Shape, Val};
 
 /// Something whose address compiled code or data needs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -103,9 +103,9 @@ impl Emitter {
             Callee::Address(address) => address,
             Callee::Near(reference) | Callee::Far(reference) => self.address(reference),
         };
-        let used = x86_argument_space(&signature);
+        let used = ArgumentSpace::of(self.machine, &signature);
         let mut arguments = arguments.to_vec();
-        for _ in used.integers..=X86_INTEGER_REGISTERS {
+        for _ in 0..=used.free_integers {
             signature.params.push(AbiParam::new(types::I64));
             arguments.push(address.register());
         }
@@ -113,33 +113,38 @@ impl Emitter {
     }
 }
 
-const X86_INTEGER_REGISTERS: u32 = 6;
-const X86_FLOAT_REGISTERS: u32 = 8;
-
-/// How many registers of each kind, and how many bytes of the stack, some arguments take.
-#[derive(Default)]
-struct ArgumentSpace {
-    integers: u32,
-    floats: u32,
-    stack: u32,
+/// How many registers of each kind some arguments leave free, and how many bytes of the stack they take.
+#[derive(Clone, Copy)]
+pub(crate) struct ArgumentSpace {
+    pub free_integers: u32,
+    pub free_floats: u32,
+    pub stack: u32,
 }
 
-fn x86_argument_space(signature: &Signature) -> ArgumentSpace {
-    let mut used = ArgumentSpace::default();
-    for parameter in &signature.params {
-        let size = parameter.value_type.bytes().max(8);
-        let (count, needed, limit) = match parameter.purpose {
-            ArgumentPurpose::StructArgument(size) => {
-                used.stack += size;
-                continue;
+impl ArgumentSpace {
+    pub fn of(machine: Machine, signature: &Signature) -> Self {
+        let mut space = Self { free_integers: if machine.x86 { 6 } else { 8 }, free_floats: 8, stack: 0 };
+        for parameter in &signature.params {
+            let size = parameter.value_type.bytes().max(8);
+            let (free, needed) = match parameter.purpose {
+                ArgumentPurpose::StructArgument(size) => {
+                    space.stack += size;
+                    continue;
+                }
+                // AArch64 has a register for this alone, and starts a pair at an even one.
+                ArgumentPurpose::StructReturn if !machine.x86 => continue,
+                _ if parameter.value_type == types::I128 && !machine.x86 => {
+                    space.free_integers &= !1;
+                    (&mut space.free_integers, 2)
+                }
+                _ if parameter.value_type.is_int() => (&mut space.free_integers, size / 8),
+                _ => (&mut space.free_floats, 1),
+            };
+            if needed > *free {
+                space.stack = space.stack.next_multiple_of(size) + size;
             }
-            _ if parameter.value_type.is_int() => (&mut used.integers, size / 8, X86_INTEGER_REGISTERS),
-            _ => (&mut used.floats, 1, X86_FLOAT_REGISTERS),
-        };
-        if *count + needed > limit {
-            used.stack = used.stack.next_multiple_of(size) + size;
+            *free = free.saturating_sub(needed);
         }
-        *count = limit.min(*count + needed);
+        space
     }
-    used
 }

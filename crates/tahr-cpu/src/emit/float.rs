@@ -85,15 +85,9 @@ impl Val<'_> {
         self.compare_floats(FloatCC::Unordered, self)
     }
 
-    /// This scalar as the first lane of a register. x86 has branch-free choices between floats only for vectors.
-    fn in_first_lane(self) -> Self {
-        let shape = self.shape.with_lanes(self.shape.lanes_per_register());
-        match self.known_bits() {
-            Some(_) => self.splat(shape),
-            None => {
-                self.emitter.value(shape, [ins!(self.emitter, scalar_to_vector(shape.register(), self.register()))])
-            }
-        }
+    /// This scalar in every lane of a register. x86 has branch-free choices between floats only for vectors.
+    fn broadcast(self) -> Self {
+        self.splat(self.shape.with_lanes(self.shape.lanes_per_register()))
     }
 
     /// Chooses between two scalar floats without a branch.
@@ -103,8 +97,8 @@ impl Val<'_> {
             Some(InstructionData::FloatCompare { args, cond, .. })
                 if emitter.type_of(args[0]) == chosen.shape.container =>
             {
-                let [left, right] = args.map(|operand| emitter.value(chosen.shape, [operand]).in_first_lane());
-                left.compare_floats(cond, right).select(chosen.in_first_lane(), otherwise.in_first_lane()).lane(0)
+                let [left, right] = args.map(|operand| emitter.value(chosen.shape, [operand]).broadcast());
+                left.compare_floats(cond, right).select(chosen.broadcast(), otherwise.broadcast()).lane(0)
             }
             _ => self.select(chosen.to_bits(), otherwise.to_bits()).bitcast(chosen.shape),
         }
@@ -116,7 +110,7 @@ impl Val<'_> {
             return self.computable().extremum(kind, relaxed, other.computable()).to_float(element);
         }
         if emitter.machine.x86 && self.shape.lanes == 1 {
-            return self.in_first_lane().extremum(kind, relaxed, other.in_first_lane()).lane(0);
+            return self.broadcast().extremum(kind, relaxed, other.broadcast()).lane(0);
         }
         let (left, right) = if self.known_bits().is_some() { (other, self) } else { (self, other) };
         if kind.greatest && right.known_bits() == Some(0) && emitter.machine.x86 {

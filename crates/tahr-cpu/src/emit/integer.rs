@@ -58,6 +58,10 @@ impl Val<'_> {
     fn arithmetic(self, opcode: Opcode, on_bits: Opcode, wide: fn(Self, Self) -> Self, other: Self) -> Self {
         match self.width() {
             1 => self.binary(on_bits, other),
+            // x86 multiplies no vectors of bytes.
+            ..=8 if opcode == Opcode::Imul && self.shape.is_packed() && self.emitter.machine.x86 => {
+                (self.resize(16, false) * other.resize(16, false)).resize(self.width(), false)
+            }
             ..=64 => self.binary(opcode, other).canonical(),
             _ => self.zip_lanes(other, |left, right| wide(left, right).canonical()),
         }

@@ -32,7 +32,7 @@ mod wide;
 
 use std::cell::{Cell, RefCell, RefMut};
 
-pub(crate) use calls::{Callee, Reference, References};
+pub(crate) use calls::{ArgumentSpace, Callee, Reference, References};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self as clif, Block, Function, InstBuilder, InstructionData, Opcode, Signature};
 pub(crate) use float::{Extremum, Relaxed};

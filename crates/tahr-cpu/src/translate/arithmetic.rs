@@ -144,7 +144,7 @@ impl<'e> Translator<'e> {
             "fsub" => at(0).float_binary(Opcode::Fsub, at(1)),
             "fmul" => at(0).float_binary(Opcode::Fmul, at(1)),
             "fdiv" => at(0).float_binary(Opcode::Fdiv, at(1)),
-            "frem" => Val::math_call("fmod", &all()),
+            "frem" => Val::math_call("fmod", &[at(0), at(1)]),
             "fneg" => at(0).negated(),
             "fcmp" => compare_floats(op.cast::<llvm::FCmp>(ir).ok_or("is unknown")?.predicate(ir), at(0), at(1)),
             "fabs" => at(0).magnitude(),

@@ -7,8 +7,10 @@ mod arithmetic;
 mod calls;
 mod control;
 mod memory;
+mod predicated;
 mod rotation;
 mod stack;
+mod variadic;
 mod vectors;
 
 use std::rc::Rc;
@@ -51,6 +53,8 @@ struct Translator<'e> {
     frame: stack::Frame<'e>,
     /// Where the caller wants the result, if not in registers.
     result_address: Option<Val<'e>>,
+    /// The list that `vastart` copies.
+    variadic_list: Option<Val<'e>>,
 }
 
 /// Translates a function that has a body.
@@ -58,8 +62,9 @@ pub(crate) fn translate(unit: &Unit, function: llvm::Func) -> Result<(clif::Func
     let (ir, mut types) = (&unit.module.ir, Types::default());
     let (ty, body) = (function.function_type(ir), function.body(ir));
     let attributes = function.arg_attrs(ir).unwrap_or_default();
-    let convention = Convention::new(unit.machine, &mut types, &ty.params, attributes, ty.result)
+    let mut convention = Convention::new(unit.machine, &mut types, &ty.params, attributes, ty.result)
         .map_err(|message| function.error(ir, message))?;
+    let fixed = ty.variadic.then(|| variadic::open_signature(unit.machine, &mut convention.signature));
     let (emitter, parameters) = Emitter::new(unit.machine, convention.signature, function.location(ir));
     let tree = DominatorTree::new(ir, body);
     let mut translator = Translator {
@@ -72,6 +77,7 @@ pub(crate) fn translate(unit: &Unit, function: llvm::Func) -> Result<(clif::Func
         rotations: if unit.optimize { rotation::Rotations::find(ir, &tree) } else { Default::default() },
         frame: stack::Frame::plan(&emitter, ir, body),
         result_address: None,
+        variadic_list: fixed.map(|fixed| variadic::save_registers(&emitter, fixed, &parameters)),
     };
     translator.receive_arguments(function, convention.returns_in_memory, parameters)?;
     tree.preorder().iter().try_for_each(|&block| translator.block(block))?;
@@ -127,6 +133,7 @@ impl<'e> Translator<'e> {
             Self::vector,
             Self::call,
             Self::stack,
+            Self::variadic,
         ];
         let row = families.into_iter().find_map(|family| family(self, op, name).transpose());
         let row = row.ok_or("is not supported by the CPU back end")??;

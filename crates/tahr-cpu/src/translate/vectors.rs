@@ -17,7 +17,7 @@ fn stride(vector: Shape) -> i64 {
     bytes.next_multiple_of(bytes.next_power_of_two().min(16)).into()
 }
 
-fn consecutive(address: Val, vector: Shape) -> impl Iterator<Item = Val> {
+pub(super) fn consecutive(address: Val, vector: Shape) -> impl Iterator<Item = Val> {
     (0..vector.lanes).map(move |lane| address + i64::from(lane) * stride(vector))
 }
 
@@ -28,7 +28,7 @@ fn compressed<'e>(address: Val<'e>, mask: Val<'e>, vector: Shape) -> impl Iterat
     })
 }
 
-fn require(holds: bool) -> Result<(), String> {
+pub(super) fn require(holds: bool) -> Result<(), String> {
     if holds { Ok(()) } else { Err("has sizes or types that do not go together".into()) }
 }
 
@@ -41,8 +41,8 @@ impl<'e> Translator<'e> {
             };
             return Ok(self.reduction(op, kind, start, vector).map(|sum| [sum].into_iter().collect()));
         }
-        if let Some(kind) = name.strip_prefix("intr.vp.reduce.") {
-            return self.predicated_reduction(op, kind);
+        if let Some(kind) = name.strip_prefix("intr.vp.").or(name.strip_prefix("intr.experimental.vp.")) {
+            return self.predicated(op, kind);
         }
         if let Some(kind) = name.strip_prefix("intr.masked.") {
             return self.masked(op, kind);
@@ -99,14 +99,14 @@ impl<'e> Translator<'e> {
     }
 
     /// The mask in which the first `count` lanes are set.
-    fn first_lanes(&self, count: Val<'e>, mask: Shape) -> Val<'e> {
+    pub(super) fn first_lanes(&self, count: Val<'e>, mask: Shape) -> Val<'e> {
         let count = count.resize(count.width().max(32), false);
         let count = count.preferring(IntCC::UnsignedLessThan, count.int(mask.lanes.into())).resize(32, false);
         let numbers = self.emitter.lane_numbers(mask.with_element(Element::Int(32)));
         numbers.compare(IntCC::SignedLessThan, count.splat(numbers.shape))
     }
 
-    fn reduction(&self, op: Op, kind: &str, start: Option<Val<'e>>, vector: Val<'e>) -> Option<Val<'e>> {
+    pub(super) fn reduction(&self, op: Op, kind: &str, start: Option<Val<'e>>, vector: Val<'e>) -> Option<Val<'e>> {
         let relaxed = self.relaxed(op);
         let in_any_order = |combine: &dyn Fn(Val<'e>, Val<'e>) -> Val<'e>| {
             let reduced = vector.reduce(combine);
@@ -125,21 +125,6 @@ impl<'e> Translator<'e> {
         } else {
             start.into_iter().chain(vector.lanes()).reduce(combine)
         }
-    }
-
-    /// Lanes that are masked off, or past the given length, are replaced by a value that changes nothing.
-    fn predicated_reduction(&self, op: Op, kind: &str) -> Outcome<'e> {
-        let [start, vector, mask, length] = self.operands(op);
-        require(start.shape == vector.shape.with_lanes(1) && mask.shape.lanes == vector.shape.lanes)?;
-        let neutral = match kind {
-            "add" | "xor" => vector.int(0),
-            "mul" => vector.int(1),
-            "fadd" => vector.float(-0.0),
-            "fmul" => vector.float(1.0),
-            _ => start.splat(vector.shape),
-        };
-        let active = mask & self.first_lanes(length, mask.shape);
-        self.reduction(op, kind, Some(start), active.select(vector, neutral)).map_or(Ok(None), one)
     }
 
     fn masked(&self, op: Op, kind: &str) -> Outcome<'e> {

@@ -62,9 +62,8 @@ impl Sum {
 /// Rewrites the address of a load or a store.
 pub(super) fn rebuild(hoister: &mut Hoister, access: Inst) {
     let (address, offset) = match hoister.function.dfg.insts[access] {
-        InstructionData::Load { arg: address, offset, .. } | InstructionData::Store { args: [_, address], offset, .. } => {
-            (address, offset)
-        }
+        InstructionData::Load { arg: address, offset, .. }
+        | InstructionData::Store { args: [_, address], offset, .. } => (address, offset),
         _ => return,
     };
     let mut sum = Sum::of(&hoister.function.dfg, address);

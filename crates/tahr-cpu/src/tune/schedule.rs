@@ -30,7 +30,8 @@ pub(super) fn consume_early(function: &mut Function, block: Block) {
     for (position, instruction) in function.layout.block_insts(block).enumerate() {
         let dfg = &function.dfg;
         let in_float_register = dfg.inst_results(instruction).iter().all(|&result| !dfg.value_type(result).is_int());
-        let operands = dfg.inst_args(instruction).iter().filter_map(|&value| anchors.get(&dfg.value_def(value).inst()?));
+        let operands =
+            dfg.inst_args(instruction).iter().filter_map(|&value| anchors.get(&dfg.value_def(value).inst()?));
         let moves = in_float_register && is_pure(function, instruction);
         let anchor = operands.max().copied().filter(|_| moves).unwrap_or(position);
         anchors.insert(instruction, anchor);
