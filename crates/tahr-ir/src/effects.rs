@@ -88,11 +88,22 @@ impl Op {
         self.has_no_effects(ir) && self.all_with_effects(ir, safe)
     }
 
+    /// The first op, this one or one inside it, that may do more than read or allocate.
+    pub fn first_lasting_effect(self, ir: &Ir) -> Option<Op> {
+        let (mut last, is_fleeting) =
+            (self, |effect: &Effect| matches!(effect.kind, EffectKind::Read | EffectKind::Allocate));
+        let leaves_no_trace = self.all_with_effects(ir, |op| {
+            last = op;
+            op.own_effects(ir).is_some_and(|own| own.iter().all(is_fleeting))
+        });
+        (!leaves_no_trace).then_some(last)
+    }
+
     /// Whether erasing the op changes nothing: its results are unused, and it at most reads or allocates.
     pub fn is_dead(self, ir: &Ir) -> bool {
         self.is_unused(ir)
             && !self.has(ir, Traits::Terminator)
             && !self.has(ir, Traits::Symbol)
-            && self.all_effects(ir, |effect| matches!(effect.kind, EffectKind::Read | EffectKind::Allocate))
+            && (self.has(ir, Traits::NoMemoryEffect) || self.first_lasting_effect(ir).is_none())
     }
 }

@@ -61,6 +61,26 @@ impl Worklist {
     }
 }
 
+/// For ops with regions, an op inside that keeps them alive. Without it, each level of a nest would search the rest.
+#[derive(Default)]
+struct Witnesses(FxHashMap<Op, Op>);
+
+impl Witnesses {
+    fn is_dead(&mut self, op: Op, ir: &Ir) -> bool {
+        if op.has(ir, Traits::RecursiveEffects) && op.is_unused(ir) {
+            if self.0.get(&op).is_some_and(|witness| !witness.is_erased(ir)) {
+                return false;
+            }
+            if let Some(witness) = op.first_lasting_effect(ir).filter(|&witness| witness != op) {
+                let path = witness.ancestors(ir).take_while(|&outer| outer != op).chain([op]);
+                self.0.extend(path.map(|outer| (outer, witness)));
+                return false;
+            }
+        }
+        op.is_dead(ir)
+    }
+}
+
 impl Greedy {
     /// Adds a pattern for the op `T`.
     pub fn add<T: OpView>(&mut self, name: &'static str, rewrite: fn(Op, &mut Builder) -> Option<()>) -> &mut Self {
@@ -81,12 +101,13 @@ impl Greedy {
 
     fn drain(&self, job: &mut Job, worklist: &mut Worklist) -> bool {
         let (limit, mut rewrites) = (self.max_rewrites.unwrap_or(100 * worklist.stack.len() + 1000), 0);
+        let mut witnesses = Witnesses::default();
         job.ir.keep_journal(true);
         while let Some(op) = worklist.pop() {
             if rewrites == limit || op == job.root || op.is_erased(job.ir) || op.block(job.ir).is_none() {
                 continue;
             }
-            if let Some(what) = self.rewrite(job.ir, op) {
+            if let Some(what) = self.rewrite(job.ir, op, &mut witnesses) {
                 rewrites += 1;
                 job.trace(op, what);
                 job.ir.drain_journal().for_each(|touched| worklist.push(touched));
@@ -97,8 +118,8 @@ impl Greedy {
     }
 
     /// Makes one change to `op`, and names it.
-    fn rewrite(&self, ir: &mut Ir, op: Op) -> Option<&'static str> {
-        if op.is_dead(ir) {
+    fn rewrite(&self, ir: &mut Ir, op: Op, witnesses: &mut Witnesses) -> Option<&'static str> {
+        if witnesses.is_dead(op, ir) {
             ir.erase(op);
             return Some("erased as dead");
         }
