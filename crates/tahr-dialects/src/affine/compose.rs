@@ -3,11 +3,14 @@
 use rustc_hash::FxHashMap;
 use tahr_ir::{AffineExpr, AffineKind, AffineMap, Ir, Op, Value};
 
-use super::flatten::{MAX_SIZE, is_affine, is_tractable, simplify_expr};
+use super::flatten::{is_affine, simplify_expr};
 use super::{AppliedMap, Apply, Role, Roles};
 
 /// The most `affine.apply` ops that are folded into a map at a time. A graph region may have a cycle of them.
 const MAX_COMPOSED: usize = 32;
+
+/// The most operators and leaves of a composed expression. Each user gets its own copy, and computes it again.
+const MAX_COMPOSED_SIZE: u32 = 96;
 
 impl AppliedMap {
     /// The same function with the `affine.apply` ops that give its operands folded in, and simplified. Each operand is
@@ -66,7 +69,7 @@ impl AppliedMap {
         let mut candidates = (0..used.len()).filter(|&position| used[position]);
         *self = candidates.find_map(|position| {
             let apply = self.operands[position].defined_by::<Apply>(ir).filter(|apply| **apply != user)?;
-            let inner = Some(apply.map(ir)).filter(|map| map.results()[0].size() <= MAX_SIZE)?;
+            let inner = Some(apply.map(ir)).filter(|map| map.results()[0].size() <= MAX_COMPOSED_SIZE)?;
             let inner = Self::new(inner, apply.operands(ir)).normalized(*apply, ir, roles)?;
             let mut merged = self.clone();
             let replacement = merged.adopt(&inner)[0];
@@ -74,7 +77,12 @@ impl AppliedMap {
                 (leaves(0..self.map.dims(), AffineExpr::dim), leaves(0..self.map.symbols(), AffineExpr::symbol));
             *dims.iter_mut().chain(&mut symbols).nth(position)? = replacement;
             merged.set_results(self.map.results().iter().map(|result| result.substitute(&dims, &symbols)).collect());
-            merged.map.results().iter().all(|&result| is_tractable(result)).then_some(merged)
+            merged
+                .map
+                .results()
+                .iter()
+                .all(|&result| result.size() <= MAX_COMPOSED_SIZE && is_affine(result))
+                .then_some(merged)
         })?;
         Some(())
     }

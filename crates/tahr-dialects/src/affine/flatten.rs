@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tahr_ir::AffineBinary::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
 use tahr_ir::{AffineExpr, AffineKind, AffineMap};
 
-/// The most operators and leaves of an expression that is simplified or composed. It bounds the time for each op, and
+/// The most operators and leaves of an expression that is simplified. It bounds the time for each op, and
 /// the depth of recursion.
 pub(super) const MAX_SIZE: u32 = 400;
 
@@ -147,11 +147,6 @@ fn operations(expr: AffineExpr) -> impl Iterator<Item = (AffineBinary, AffineExp
         AffineKind::Binary(operator, lhs, rhs) => Some((operator, lhs, rhs)),
         _ => None,
     })
-}
-
-/// Whether the expression is small enough to work on, and no dimension multiplies another or divides.
-pub(super) fn is_tractable(expr: AffineExpr) -> bool {
-    expr.size() <= MAX_SIZE && is_affine(expr)
 }
 
 /// Whether no dimension multiplies another or divides.

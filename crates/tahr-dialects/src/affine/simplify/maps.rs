@@ -10,7 +10,7 @@ use crate::affine::{AppliedMap, Apply, For, If, Max, Parallel, Role, Roles, expa
 use crate::structured::{is_bare, replace_by_body};
 
 /// The most results that nested `affine.min` or `affine.max` ops are joined into. It keeps long chains linear.
-const MAX_JOINED_RESULTS: usize = 64;
+const MAX_JOINED_RESULTS: usize = 16;
 
 /// The value of `affine.apply`, `affine.min` or `affine.max`, if it is a number or an operand. Division by zero
 /// gives poison.

@@ -8,6 +8,9 @@ use crate::mixed::{self, Mixed};
 use crate::scf::{For, Forall, Parallel};
 use crate::structured::{body, end, inline_body, is_bare, replace_by_body};
 
+/// The most dimensions that nested parallel loops are joined into. It keeps deep nests linear.
+const MAX_JOINED_RANK: usize = 32;
+
 /// A loop of no round, of one, or that only yields outer values, is no loop.
 pub(crate) fn unwrap_trivial(op: For, b: &mut Builder) -> Option<()> {
     let (block, inits) = (op.body(b), op.init_args(b).to_vec());
@@ -110,7 +113,8 @@ pub(crate) fn join_parallel_nest(outer: Parallel, b: &mut Builder) -> Option<()>
     let block = outer.body(b);
     let inner = block.first(b)?.cast::<Parallel>(b).filter(|inner| inner.next(b) == block.last(b))?;
     let is_independent = inner.operands(b).iter().all(|operand| operand.block(b) != Some(block));
-    if !is_independent || !outer.results(b).is_empty() || !inner.results(b).is_empty() {
+    let fits = outer.step(b).len() + inner.step(b).len() <= MAX_JOINED_RANK;
+    if !is_independent || !fits || !outer.results(b).is_empty() || !inner.results(b).is_empty() {
         return None;
     }
     let bounds = [0, 1, 2].map(|group| [outer.operand_group(b, group), inner.operand_group(b, group)].concat());
