@@ -29,10 +29,15 @@ func.func @do_while(%c: i1) {
 }
 
 // CHECK-LABEL: @waits_for_memref
-// CHECK-NEXT: memref.alloca_scope
+// CHECK-NEXT: memref.generic_atomic_rmw
+// CHECK-NEXT: ^bb0
 // CHECK-NEXT: scf.if
-func.func @waits_for_memref(%c: i1) {
-  memref.alloca_scope { scf.if %c { scf.if %c {} } }
+func.func @waits_for_memref(%c: i1, %m: memref<i32>) {
+  %0 = memref.generic_atomic_rmw %m[] : memref<i32> {
+  ^bb0(%old: i32):
+    scf.if %c { scf.if %c {} }
+    memref.atomic_yield %old : i32
+  }
   return
 }
 

@@ -3,14 +3,11 @@
 use rustc_hash::FxHashMap;
 use tahr_ir::{AffineExpr, AffineKind, AffineMap, Ir, Op, Value};
 
-use super::flatten::{is_affine, simplify_expr};
+use super::flatten::{MAX_GROWN_SIZE, is_affine, simplify_expr};
 use super::{AppliedMap, Apply, Role, Roles};
 
 /// The most `affine.apply` ops that are folded into a map at a time. A graph region may have a cycle of them.
 const MAX_COMPOSED: usize = 32;
-
-/// The most operators and leaves of a composed expression. Each user gets its own copy, and computes it again.
-const MAX_COMPOSED_SIZE: u32 = 96;
 
 impl AppliedMap {
     /// The same function with the `affine.apply` ops that give its operands folded in, and simplified. Each operand is
@@ -69,7 +66,7 @@ impl AppliedMap {
         let mut candidates = (0..used.len()).filter(|&position| used[position]);
         *self = candidates.find_map(|position| {
             let apply = self.operands[position].defined_by::<Apply>(ir).filter(|apply| **apply != user)?;
-            let inner = Some(apply.map(ir)).filter(|map| map.results()[0].size() <= MAX_COMPOSED_SIZE)?;
+            let inner = Some(apply.map(ir)).filter(|map| map.results()[0].size() <= MAX_GROWN_SIZE)?;
             let inner = Self::new(inner, apply.operands(ir)).normalized(*apply, ir, roles)?;
             let mut merged = self.clone();
             let replacement = merged.adopt(&inner)[0];
@@ -81,7 +78,7 @@ impl AppliedMap {
                 .map
                 .results()
                 .iter()
-                .all(|&result| result.size() <= MAX_COMPOSED_SIZE && is_affine(result))
+                .all(|&result| result.size() <= MAX_GROWN_SIZE && is_affine(result))
                 .then_some(merged)
         })?;
         Some(())

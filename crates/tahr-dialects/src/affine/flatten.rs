@@ -9,6 +9,9 @@ use tahr_ir::{AffineExpr, AffineKind, AffineMap};
 /// the depth of recursion.
 pub(super) const MAX_SIZE: u32 = 400;
 
+/// The size up to which a rewrite may let an expression grow. Each op that applies it computes all of it.
+pub(super) const MAX_GROWN_SIZE: u32 = 96;
+
 /// What a coefficient multiplies, in the order in which a sum is written.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term {
@@ -173,7 +176,7 @@ pub fn simplify_expr(expr: AffineExpr) -> AffineExpr {
         simplified = flattener.expr_by_position(&sum);
     }
     // A remainder is written with its dividend twice, so nested ones grow.
-    if simplified.size() <= MAX_SIZE { simplified } else { expr }
+    if simplified.size() <= expr.size().max(MAX_GROWN_SIZE) { simplified } else { expr }
 }
 
 /// The coefficient of each input of `map` in `expr`, then the constant, if that is all there is to it.

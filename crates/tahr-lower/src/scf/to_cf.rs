@@ -25,8 +25,8 @@ pub(super) fn run(job: &mut Job) -> Result {
     Ok(())
 }
 
-/// Whether the region around `op` may have several blocks. The single blocks of `memref` ops dissolve when those are
-/// lowered, so what is in them waits for a later run of this pass; any other is an error.
+/// Whether the region around `op` may have several blocks. The single block of a `memref` op dissolves when that is
+/// lowered, so what is in it waits for a later run of this pass; any other is an error.
 fn has_room(op: Op, ir: &Ir) -> Result<bool> {
     let is_single = |parent: &Op| {
         parent.def(ir).terminator.is_some()
