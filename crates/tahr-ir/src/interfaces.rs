@@ -87,6 +87,8 @@ impl Loop {
 
 /// A function whose body may be copied to its calls.
 pub struct Inlinable {
+    /// Whether a copy of this function's body does what a call of it would.
+    pub allows: fn(Op, &Ir) -> bool,
     /// Creates the branch that replaces a return when the body has several blocks.
     pub branch: fn(&mut Builder, Block, &[Value]),
 }

@@ -33,7 +33,10 @@ ops! {
         parse: function::parse,
         print: function::print,
         verify: verify_func,
-        interfaces: [interfaces::Inlinable { branch: |b, block, values| _ = cf::Br::build(b, values, block) }],
+        interfaces: [interfaces::Inlinable {
+            allows: |_, _| true,
+            branch: |b, block, values| _ = cf::Br::build(b, values, block),
+        }],
     }
 
     /// Leaves a function with its results.

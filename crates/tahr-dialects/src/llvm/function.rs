@@ -44,6 +44,7 @@ tahr_ir::ops! {
         },
         regions: { body },
         traits: [FunctionLike, AffineScope, AllocationScope],
+        interfaces: [super::inlining::INLINABLE],
         parse: parse,
         print: print,
         verify: verify,

@@ -15,6 +15,7 @@ mod constants;
 mod control;
 mod function;
 mod globals;
+mod inlining;
 mod intrinsics;
 mod labels;
 mod memory;

@@ -90,6 +90,7 @@ impl Summary {
             is_straight: body.single_block(ir).and_then(|block| block.last(ir)).is_some_and(is_return),
             may_be_copied: is_definition(ir, function)
                 && function.attr(ir, "no_inline").is_none()
+                && function.interface::<Inlinable>(ir).is_some_and(|inlinable| (inlinable.allows)(function, ir))
                 && body.ops(ir).all(can_move),
         };
         let own_name = function.symbol_name(ir).map(Attr::symbol);
