@@ -177,9 +177,9 @@ fn verify_collapse(op: CollapseShape, ir: &Ir) -> Result {
     verify_result(*op, ir, collapsed_type(ranked(op.src(ir), ir), &reassociation.groups()))
 }
 
-/// Whether the sizes of a collapsed memref settle those of `expanded`.
-fn is_determined(expanded: &[i64], groups: &[Range<usize>]) -> bool {
-    !expanded.contains(&0) && groups.iter().all(|group| mixed::dynamic_count(&expanded[group.clone()]) <= 1)
+/// Whether the product of the sizes settles each of them.
+fn is_determined(sizes: &[i64]) -> bool {
+    !sizes.contains(&0) && mixed::dynamic_count(sizes) <= 1
 }
 
 fn fold_expand(op: ExpandShape, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
@@ -190,7 +190,8 @@ fn fold_expand(op: ExpandShape, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
     let collapse = source.defined_by::<CollapseShape>(ir).filter(|collapse| collapse.src(ir).ty(ir) == ty)?;
     let (reassociation, shape) = (op.reassociation(ir), ty.shape()?);
     let is_inverse = !shape.contains(&DYNAMIC)
-        || (reassociation == collapse.reassociation(ir) && is_determined(shape, &reassociation.groups()));
+        || (reassociation == collapse.reassociation(ir)
+            && reassociation.groups().into_iter().all(|group| is_determined(&shape[group])));
     is_inverse.then(|| collapse.src(ir).into())
 }
 
@@ -200,7 +201,7 @@ fn fold_collapse(op: CollapseShape, ir: &Ir, _: &[Option<Attr>]) -> Option<Folde
         return Some(source.into());
     }
     let expand = source.defined_by::<ExpandShape>(ir).filter(|expand| expand.src(ir).ty(ir) == ty)?;
-    let is_inverse = op.reassociation(ir) == expand.reassociation(ir) || is_determined(ty.shape()?, &[0..ty.rank()?]);
+    let is_inverse = op.reassociation(ir) == expand.reassociation(ir) || is_determined(ty.shape()?);
     is_inverse.then(|| expand.src(ir).into())
 }
 

@@ -76,14 +76,13 @@ fn verify_scope(op: AllocaScope, ir: &Ir) -> Result {
 fn may_use_stack(scope: AllocaScope, ir: &Ir) -> bool {
     let mut walk = Walk::new(*scope);
     while let Some(step) = walk.next(ir) {
-        match step {
-            Step::Enter(op) if op != *scope && op.is::<AllocaScope>(ir) => walk.skip_children(),
-            Step::Enter(op) if !op.is::<Alloc>(ir) && !op.is::<Realloc>(ir) => {
-                if op.own_effects(ir).is_none_or(|own| own.iter().any(|effect| effect.kind == EffectKind::Allocate)) {
-                    return true;
-                }
-            }
-            _ => {}
+        let Step::Enter(op) = step else { continue };
+        let may_allocate =
+            op.own_effects(ir).is_none_or(|own| own.iter().any(|effect| effect.kind == EffectKind::Allocate));
+        if op != *scope && op.is::<AllocaScope>(ir) {
+            walk.skip_children();
+        } else if may_allocate && !op.is::<Alloc>(ir) && !op.is::<Realloc>(ir) {
+            return true;
         }
     }
     false

@@ -1,5 +1,6 @@
 //! A regular part of a memref.
 
+use rustc_hash::FxHashSet;
 use tahr_ir::constraints::MEMREF;
 use tahr_ir::{Attr, Builder, DenseI64, Folded, Ir, Result, StridedLayout, Type, Value, ensure, ops};
 
@@ -116,11 +117,28 @@ fn cast_whole(op: SubView, b: &mut Builder) -> Option<()> {
     })
 }
 
-/// Replaces `op` by an equal view whose type may say more, unless that would not verify.
+/// Whether MLIR would take another dimension for one that is dropped. It goes by strides alone, and picks the first.
+fn is_ambiguous(whole: Type, kept: &[usize]) -> Option<bool> {
+    let (shape, strides) = (whole.shape()?, layout_of(whole)?.strides);
+    let mut passed = FxHashSet::default();
+    for (position, &d) in kept.iter().enumerate() {
+        let dropped = d + 1..kept.get(position + 1).copied().unwrap_or(shape.len());
+        if strides[dropped].iter().any(|stride| passed.contains(stride)) {
+            return Some(true);
+        }
+        passed.extend((shape[d] == 1).then_some(strides[d]));
+    }
+    Some(false)
+}
+
+/// Replaces `op` by an equal view whose type may say more, unless that would not verify here or in MLIR.
 fn replace_by_sharper(op: SubView, b: &mut Builder, source: Value, slice: &Slice) -> Option<()> {
     let (old_type, source_type) = (op.result(b).ty(b), source.ty(b));
-    let ty = SubView::result_type(source_type, slice, op.kept_dimensions(b))?;
-    let is_sound = slice.overrun_dimension(source_type.shape()?).is_none() && is_castable(ty, old_type);
+    let (whole, kept) = (SubView::result_type(source_type, slice, 0..slice.sizes.len())?, op.kept_dimensions(b));
+    let ty = SubView::result_type(source_type, slice, kept.iter().copied())?;
+    let is_sound = slice.overrun_dimension(source_type.shape()?).is_none()
+        && is_castable(ty, old_type)
+        && !is_ambiguous(whole, &kept)?;
     is_sound.then(|| {
         let view = SubView::emit_slice(b, ty, source, slice);
         replace_by_cast(op, b, view);

@@ -2,7 +2,7 @@
 
 use tahr_dialects::llvm::{self, FuncType};
 use tahr_dialects::memref::{Copy, Load, Prefetch, Store};
-use tahr_ir::{Builder, DYNAMIC, Op, Type, Value};
+use tahr_ir::{Attr, Builder, DYNAMIC, Op, Type, Value};
 use tahr_rewrite::{Conversion, Converter, Values};
 
 use super::{byte_count, element_size};
@@ -27,7 +27,7 @@ fn copy_hints(b: &mut Builder, from: Op, to: Op) {
         let is_nontemporal = from.attr(b, "nontemporal").and_then(|flag| flag.as_bool()) == Some(true);
         let alignment = from.attr(b, "alignment");
         b.set_attr(to, "alignment", alignment);
-        b.set_attr(to, "nontemporal", is_nontemporal.then(tahr_ir::Attr::unit));
+        b.set_attr(to, "nontemporal", is_nontemporal.then(Attr::unit));
     }
 }
 

@@ -3,7 +3,7 @@
 use tahr_dialects::llvm::{self, Linkage};
 use tahr_dialects::memref::{GetGlobal, Global};
 use tahr_dialects::mixed::Mixed;
-use tahr_ir::{Attr, Builder, Type};
+use tahr_ir::{Attr, Builder, StridedLayout, Type};
 use tahr_rewrite::{Conversion, Converter};
 
 use super::views::replace_by_descriptor;
@@ -19,8 +19,7 @@ pub(super) fn populate(conversion: &mut Conversion) {
 
 /// Whether the elements lie as they do in nested arrays.
 fn is_row_major(ty: Type) -> bool {
-    let plain = |memref: &tahr_ir::MemRefType| Some(tahr_ir::StridedLayout::row_major(&memref.shape));
-    ty.as_memref().is_some_and(|memref| memref.strided_layout() == plain(memref))
+    ty.as_memref().is_some_and(|memref| memref.strided_layout() == Some(StridedLayout::row_major(&memref.shape)))
 }
 
 fn global(op: Global, b: &mut Builder, c: &mut Converter) -> Option<()> {
