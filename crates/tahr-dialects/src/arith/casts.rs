@@ -66,12 +66,14 @@ ops! {
     /// Widens a float and multiplies it by `scale`, taken as an `f8E8M0FNU`.
     op ScalingExtF = "arith.scaling_extf": Cast + Floats + Scaling + Widening {
         properties: { fastmath?: FastMath },
-        format: "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($out)",
+        format: "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict
+            `:` type($input) `,` type($scale) `to` type($out)",
     }
     /// Divides a float by `scale`, taken as an `f8E8M0FNU`, and rounds it to a narrower format.
     op ScalingTruncF = "arith.scaling_truncf": Cast + Floats + Scaling + Narrowing {
         properties: { roundingmode?: RoundingMode, fastmath?: FastMath },
-        format: "$input `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($out)",
+        format: "$input `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict
+            `:` type($input) `,` type($scale) `to` type($out)",
     }
     /// The float nearest to an unsigned integer.
     op UIToFP = "arith.uitofp": Cast + ToFloat { fold: folds::to_float }

@@ -1,7 +1,7 @@
 //! The folds and patterns of the ops on floats.
 //!
-//! A fold gives the bits that the hardware would. Processors differ in the sign of a NaN that they create, and that sign
-//! is printed, so an op that would create one stays.
+//! A fold gives the bits that the hardware would. Processors differ in the sign of a NaN that they create, and that
+//! sign is printed, so an op that would create one stays.
 
 use std::cmp::Ordering;
 

@@ -15,7 +15,8 @@ ops! {
         results: { result: ANY },
         same_type: [true_value, false_value, result],
         traits: [Pure, Elementwise],
-        format: "$condition `,` $true_value `,` $false_value attr-dict `:` custom<SELECT_TYPES>(type($condition), type($result))",
+        format: "$condition `,` $true_value `,` $false_value attr-dict
+            `:` custom<SELECT_TYPES>(type($condition), type($result))",
         verify: verify,
         fold: fold,
         canonicalize: [skip_repeated_choice, swap_on_negation, choose_truth_value],

@@ -1,7 +1,7 @@
 //! The folds. Each gives the bits that the compiled op would, and none creates a NaN.
 //!
-//! `exp`, `log` and `tanh` follow their [`Recipe`]. Most others end up as calls of the C library, which Rust's functions
-//! call too. Where Rust has its own algorithm or none, only the exact value at one point is folded.
+//! `exp`, `log` and `tanh` follow their [`Recipe`]. Most others end up as calls of the C library, which Rust's
+//! functions call too. Where Rust has its own algorithm or none, only the exact value at one point is folded.
 
 use tahr_ir::{Attr, Float, FloatKind, Folded, IBig, Int, Ir, Op};
 

@@ -32,6 +32,9 @@ const INFINITE: i32 = 0b10_0000_0100;
 const NORMAL: i32 = 0b01_0000_1000;
 const FINITE: i32 = 0b01_1111_1000;
 
+/// Creates an intrinsic whose flag says whether its extreme input is poison.
+type EmitWithFlag = fn(&mut Builder, Value, bool) -> Value;
+
 /// Adds the patterns, as the default options choose them.
 pub(crate) fn populate(conversion: &mut Conversion) {
     add_accurate(conversion);
@@ -59,7 +62,7 @@ fn add_accurate(conversion: &mut Conversion) {
     for (def, classes) in tests {
         add_rows(conversion, def, move |row, b| Some(llvm::IsFPClass::emit(b, row.operands[0], classes)));
     }
-    let with_flag: [(_, fn(&mut Builder, Value, bool) -> Value); 3] = [
+    let with_flag: [(_, EmitWithFlag); 3] = [
         (math::AbsI::DEF, llvm::Abs::emit),
         (math::CountLeadingZeros::DEF, llvm::CountLeadingZeros::emit),
         (math::CountTrailingZeros::DEF, llvm::CountTrailingZeros::emit),

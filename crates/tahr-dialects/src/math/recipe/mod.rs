@@ -1,7 +1,7 @@
 //! The one algorithm each for `exp`, `log` and `tanh`, as a list of steps without branches, tables or fused operations.
 //!
-//! The folder runs the steps on a constant and the lowering turns them into ops, so both give the same bits, for scalars
-//! and vectors and on every target.
+//! The folder runs the steps on a constant and the lowering turns them into ops, so both give the same bits, for
+//! scalars and vectors and on every target.
 
 mod functions;
 mod term;
