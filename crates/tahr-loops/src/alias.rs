@@ -16,10 +16,7 @@ enum Origin {
 }
 
 fn origin(ir: &Ir, memref: Value) -> Origin {
-    let viewed = |view: &Value| {
-        let op = view.op(ir)?;
-        (op.interface::<memref::ViewLike>(ir)?.source)(op, ir, *view)
-    };
+    let viewed = |&view: &Value| memref::view_source(view, ir);
     let root = std::iter::successors(Some(memref), viewed).take(LONGEST_VIEW_CHAIN).last().unwrap_or(memref);
     match root.definition(ir) {
         Definition::Result(op, _) if op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir) => {

@@ -65,7 +65,7 @@ pub(super) fn parse_for(p: &mut Parser, state: &mut OpState) -> Result {
 pub(super) fn print_for(op: For, p: &mut Printer) {
     let ir = p.ir();
     p.text(" ");
-    p.value(op.induction_variable(ir));
+    p.untyped_argument(op.induction_variable(ir));
     for ((keyword, (name, picker)), (map, operands)) in [" = ", " to "].into_iter().zip(FOR_BOUNDS).zip(op.bounds(ir)) {
         p.text(keyword);
         match (map.as_constant(), operands) {

@@ -55,6 +55,16 @@ impl Printer<'_> {
         self.text(": ");
         self.ty(argument.ty(self.ir));
         self.optional_dictionary(attributes.and_then(Attr::as_dictionary).unwrap_or_default());
+        self.argument_location(argument);
+    }
+
+    /// Writes `%name`, for an argument whose type the syntax leaves out.
+    pub fn untyped_argument(&mut self, argument: Value) {
+        self.value(argument);
+        self.argument_location(argument);
+    }
+
+    fn argument_location(&mut self, argument: Value) {
         if self.options.locations {
             self.note_alias(argument.location(self.ir).into(), false);
             self.list(" loc(", ")", [argument.location(self.ir)], Self::location_body);

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Derives the polynomials of functions.rs by Remez exchange, and prints them with their worst weighted error."""
+
 import struct
 from decimal import Decimal as D, getcontext
 from math import cos, pi
