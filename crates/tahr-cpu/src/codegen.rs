@@ -10,6 +10,7 @@ use tahr_ir::{Diagnostic, Location, Result};
 use crate::emit::{Machine, Reference, References};
 use crate::{Target, UnsupportedTarget};
 
+/// The deepest nest of loops that is optimised.
 const MAX_OPTIMIZED_DEPTH: usize = 32;
 
 /// The text that is kept of each function.
@@ -76,7 +77,9 @@ impl Generator {
             Diagnostic::error(location, format_args!("Cranelift cannot compile '{name}': {error:?}"))
         };
         let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
-        if let Some(optimizer) = self.optimizer.as_ref().filter(|_| is_shallow(&mut context)) {
+        if !is_shallow(&mut context) {
+            crate::tune::demote_to_frame(&mut context.func);
+        } else if let Some(optimizer) = &self.optimizer {
             context.optimize(&**optimizer, control).map_err(failed)?;
             crate::tune::tune(&mut context);
         }

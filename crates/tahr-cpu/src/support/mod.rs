@@ -72,9 +72,9 @@ pub(crate) fn add_main(
     let mut main = compile(&text, generator)?;
     main.rename("tahr.entry", if entry == "main" { DISPLACED_MAIN } else { intern(entry) });
     program.rename("main", DISPLACED_MAIN);
-    if let Some(displaced) = program.functions.iter_mut().find(|function| function.name == DISPLACED_MAIN) {
-        displaced.linkage = Linkage::Local;
-    }
+    // As in the JIT, a function called `write` or `free` must not take the C library's place for the runtime.
+    program.functions.iter_mut().for_each(|function| function.linkage = Linkage::Local);
+    program.globals.iter_mut().for_each(|global| global.linkage = Linkage::Local);
     program.functions.append(&mut main.functions);
     program.globals.append(&mut main.globals);
     Ok(())

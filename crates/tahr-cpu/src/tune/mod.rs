@@ -5,11 +5,13 @@
 //! the code generator then keeps their order.
 
 mod addresses;
+mod demote;
 mod hoist;
 mod schedule;
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{Function, Inst, Opcode};
+pub(crate) use demote::demote_to_frame;
 use hoist::Hoister;
 
 pub(crate) fn tune(context: &mut Context) {

@@ -27,7 +27,7 @@ fn extremum(a: f64, b: f64, order: Ordering, skips_nan: bool) -> f64 {
 
 const INSTRUCTIONS: [(&str, Rule); 3] = [("fadd", |a, b| a + b), ("fdiv", |a, b| a / b), ("frem", |a, b| a % b)];
 
-const INTRINSICS: [(&str, &[&str], Rule); 11] = [
+const INTRINSICS: [(&str, &[&str], Rule); 10] = [
     ("maximum", &["%a", "%b"], |a, b| extremum(a, b, Ordering::Greater, false)),
     ("minimum", &["%a", "%b"], |a, b| extremum(a, b, Ordering::Less, false)),
     ("maxnum", &["%a", "%b"], |a, b| extremum(a, b, Ordering::Greater, true)),
@@ -38,7 +38,6 @@ const INTRINSICS: [(&str, &[&str], Rule); 11] = [
     ("sqrt", &["%a"], |a, _| a.sqrt()),
     ("round", &["%a"], |a, _| a.round()),
     ("roundeven", &["%a"], |a, _| a.round_ties_even()),
-    ("fma", &["%a", "%b", "%b"], |a, b| a.mul_add(b, b)),
 ];
 
 const CHOICES: [(&str, Rule); 4] = [
@@ -74,6 +73,11 @@ pub fn cases() -> Vec<Case> {
         for (name, operands, rule) in INTRINSICS {
             add(format!("%zero = llvm.mlir.zero : {ty}\n%r = {}", intrinsic(name, operands, "", ty, ty)), rule);
         }
+        let fused: Rule = match format {
+            F32 => |a, b| (a as f32).mul_add(b as f32, b as f32).into(),
+            _ => |a, b| a.mul_add(b, b),
+        };
+        add(format!("%r = {}", intrinsic("fma", &["%a", "%b", "%b"], "", ty, ty)), fused);
         for (name, rule) in CHOICES {
             add(format!("%c = llvm.fcmp \"{name}\" %a, %b : {ty}\n%r = llvm.select %c, %a, %b : {truth}, {ty}"), rule);
         }
