@@ -52,9 +52,11 @@ func.func @three_vectors() {
 // CHECK: llvm.mlir.global private constant @table(dense<1> : tensor<2x3xi8>) {addr_space = 0 : i32} : !llvm.array<2 x array<3 x i8>>
 // CHECK: llvm.mlir.global external @scalar(1.500000e+00 : f32) {addr_space = 0 : i32, alignment = 32 : i64} : f32
 // CHECK: llvm.mlir.global external @elsewhere() {addr_space = 2 : i32} : !llvm.array<4 x i64>{{$}}
+// CHECK: llvm.mlir.global private @unset() {addr_space = 0 : i32} : !llvm.array<2 x i32>{{$}}
 memref.global "private" constant @table : memref<2x3xi8> = dense<1>
 memref.global @scalar : memref<f32> = dense<1.5> {alignment = 32}
-memref.global "private" @elsewhere : memref<4xindex, 2>
+memref.global @elsewhere : memref<4xindex, 2>
+memref.global "private" @unset : memref<2xi32>
 
 // CHECK-LABEL: @copies
 // CHECK:       "llvm.intr.memcpy"

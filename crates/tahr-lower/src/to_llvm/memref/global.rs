@@ -36,7 +36,7 @@ fn global(op: Global, b: &mut Builder, c: &mut Converter) -> Option<()> {
         Some(elements) if shape.is_empty() => elements.get(0),
         _ => value,
     });
-    let linkage = if op.is_public(b) || initial.is_none() { Linkage::External } else { Linkage::Private };
+    let linkage = if op.is_public(b) { Linkage::External } else { Linkage::Private };
     let (is_constant, alignment, scope) = (op.constant(b), op.alignment(b), op.symbol_scope(b)?);
     let global = llvm::global(b, name, storage, linkage, value);
     global.set_constant(b, is_constant).set_alignment(b, alignment).set_addr_space(b, space);
