@@ -18,11 +18,19 @@ pub(crate) fn positions(
     if count > MAX_COPIES {
         return c.fail(op.error(ir, format_args!("has a vector so large that it would become over {MAX_COPIES} ops")));
     }
-    Some((0..count).map(move |mut rest| {
-        let mut position = SmallVec::from_slice(shape);
-        for size in position.iter_mut().rev() {
-            (rest, *size) = (rest / *size, rest % *size);
-        }
-        position
-    }))
+    Some(row_major(shape))
+}
+
+/// Every position in a shape that is known to be small, in row-major order.
+pub(crate) fn row_major(shape: &[i64]) -> impl Iterator<Item = SmallVec<[i64; 4]>> {
+    (0..shape.iter().product()).map(|number| position_at(number, shape))
+}
+
+/// The position that comes at `number` in row-major order.
+pub(crate) fn position_at(mut number: i64, shape: &[i64]) -> SmallVec<[i64; 4]> {
+    let mut position = SmallVec::from_slice(shape);
+    for index in position.iter_mut().rev() {
+        (number, *index) = (number / *index, number % *index);
+    }
+    position
 }

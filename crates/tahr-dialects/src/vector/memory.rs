@@ -138,7 +138,7 @@ fn check_access(op: Op, ir: &Ir, base: Type, index_count: usize, vector: Type) -
 }
 
 /// Whether neighbours along the last dimension of a memref are known to be neighbours in memory.
-pub(super) fn has_unit_stride(memref: Type) -> bool {
+pub fn has_unit_stride(memref: Type) -> bool {
     let layout = memref.as_memref().and_then(|memref| memref.strided_layout());
     layout.is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
 }

@@ -19,7 +19,9 @@ pub use attrs::{CombiningKind, InBounds, IndexingMaps, IteratorType, IteratorTyp
 pub use contract::{Contract, OuterProduct};
 pub use elements::{Extract, FromElements, Insert, POISON_INDEX, ToElements};
 pub use mask::{ConstantMask, CreateMask, Mask, Yield};
-pub use memory::{CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, TypeCast};
+pub use memory::{
+    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, TypeCast, has_unit_stride,
+};
 pub use rearrange::{BitCast, Broadcast, Deinterleave, Interleave, ShapeCast, Shuffle, Transpose};
 pub use reduce::{MultiReduction, Reduction, Scan};
 pub use slices::{ExtractStridedSlice, InsertStridedSlice, ScalableExtract, ScalableInsert};

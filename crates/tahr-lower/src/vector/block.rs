@@ -3,12 +3,13 @@
 //! A piece is a row where the block's last dimension is contiguous in memory, and otherwise one element of the memref.
 
 use tahr_dialects::arith::{self, AddI, CmpI, IntPredicate, SubI};
-use tahr_dialects::vector::{Broadcast, CreateMask, Extract, Load, MaskedLoad, MaskedStore, Store};
+use tahr_dialects::vector::{Broadcast, CreateMask, Extract, Load, MaskedLoad, MaskedStore, Store, has_unit_stride};
 use tahr_dialects::{memref, scf};
 use tahr_ir::{Builder, DYNAMIC, Ir, Type, Value};
 
-use super::lanes::{from_parts, positions, row_length, row_type, sizes};
+use super::lanes::{from_parts, row_length, row_type, sizes};
 use super::masks::{below, both};
+use crate::positions::row_major;
 
 /// How a piece that must not be touched is passed over.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,12 +64,6 @@ struct Piece {
     condition: Option<Value>,
     /// Which of its lanes to touch.
     mask: Option<Value>,
-}
-
-/// Whether neighbours along the last dimension of a memref are known to be neighbours in memory.
-pub(crate) fn has_unit_stride(memref: Type) -> bool {
-    let layout = memref.as_memref().and_then(|memref| memref.strided_layout());
-    layout.is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1))
 }
 
 /// `index + step`.
@@ -199,7 +194,7 @@ impl Block {
     /// Writes `vector` to the block.
     pub fn write(&self, b: &mut Builder, vector: Value) {
         let (plan, has_rows) = (self.plan(b), self.has_rows(b));
-        for position in positions(&sizes(self.ty)[..plan.offsets.len()]) {
+        for position in row_major(&sizes(self.ty)[..plan.offsets.len()]) {
             let value = part(b, vector, &position);
             self.touch(b, &plan, &position, &[], |b, indices, mask| {
                 match mask {

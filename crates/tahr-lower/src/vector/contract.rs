@@ -8,8 +8,9 @@ use tahr_dialects::vector::{CombiningKind, Contract, FromElements, MultiReductio
 use tahr_ir::{Attr, Builder, Ir, Type, Value};
 use tahr_rewrite::Values;
 
-use super::lanes::{Lanes, distance, from_rows, positions, row, row_length, row_type, sizes, strides};
+use super::lanes::{Lanes, distance, from_rows, row, row_length, row_type, sizes, strides};
 use super::reduce::neutralize;
+use crate::positions::row_major;
 
 /// A vector that the loops walk through.
 struct Operand {
@@ -68,7 +69,7 @@ impl Nest {
         let mut counters = vec![0; self.extents.len()];
         self.kept.iter().zip(position).for_each(|(&number, &index)| counters[number] = index);
         let shape: Vec<_> = unrolled.iter().map(|&number| self.extents[number]).collect();
-        for round in positions(&shape) {
+        for round in row_major(&shape) {
             unrolled.iter().zip(round).for_each(|(&number, index)| counters[number] = index);
             let mut line = |operand: &mut Operand| operand.line(b, &counters, along, &self.extents);
             let (lines, mask): (Values, _) =

@@ -7,6 +7,8 @@ use tahr_dialects::ub::Poison;
 use tahr_dialects::vector::{Broadcast, Extract, FromElements, Insert, ShapeCast, Shuffle};
 use tahr_ir::{Builder, StridedLayout, Type, Value, VectorType};
 
+use crate::positions::{position_at, row_major};
+
 /// The sizes of a vector; any other type has none.
 pub(crate) fn sizes(ty: Type) -> &'static [i64] {
     ty.as_vector().map_or(&[], |vector| &vector.shape)
@@ -38,20 +40,6 @@ pub(super) fn distance(position: &[i64], strides: &[i64]) -> i64 {
     position.iter().zip(strides).map(|(index, stride)| index * stride).sum()
 }
 
-/// The position that comes at `number` in row-major order.
-fn position_at(mut number: i64, shape: &[i64]) -> Vec<i64> {
-    let mut position = shape.to_vec();
-    for index in position.iter_mut().rev() {
-        (number, *index) = (number / *index, number % *index);
-    }
-    position
-}
-
-/// Every position of a shape, in row-major order.
-pub(super) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
-    (0..shape.iter().product()).map(|number| position_at(number, shape))
-}
-
 /// The same elements with the type `ty`.
 pub(super) fn reshape(b: &mut Builder, vector: Value, ty: Type) -> Value {
     if vector.ty(b) == ty { vector } else { ShapeCast::emit(b, ty, vector) }
@@ -73,7 +61,7 @@ pub(super) fn from_parts(
     if depth == 0 && !sizes(ty).is_empty() {
         return part(b, &[]);
     }
-    positions(&sizes(ty)[..depth]).fold(Poison::emit(b, ty), |whole, position| {
+    row_major(&sizes(ty)[..depth]).fold(Poison::emit(b, ty), |whole, position| {
         let part = part(b, &position);
         Insert::at(b, part, whole, &position)
     })

@@ -7,8 +7,9 @@ use tahr_ir::{Attr, AttrKind, Builder, Dense, Type, Value};
 use tahr_rewrite::Values;
 
 use super::block::Guards;
-use super::lanes::{from_rows, outer_sizes, positions, row_length, row_type, sizes};
+use super::lanes::{from_rows, outer_sizes, row_length, row_type, sizes};
 use super::{contract, is_fixed, reduce, transfer};
+use crate::positions::row_major;
 
 /// The constant of rank 1 that counts from 0.
 pub(crate) fn lane_numbers(length: i64, element: Type) -> Attr {
@@ -32,8 +33,8 @@ pub(super) fn constant_mask(op: ConstantMask, b: &mut Builder) -> Option<Values>
         let bounds: Vec<_> = bounds.into_iter().map(|bound| arith::index(b, bound)).collect();
         return Some(smallvec![CreateMask::emit(b, ty, &bounds)]);
     }
-    let is_set = |position: Vec<i64>| position.iter().zip(bounds.iter()).all(|(index, bound)| index < bound);
-    let lanes = Dense::new(ty, positions(sizes(ty)).map(is_set).map(Attr::bool));
+    let is_set = |position: &[i64]| position.iter().zip(bounds.iter()).all(|(index, bound)| index < bound);
+    let lanes = Dense::new(ty, row_major(sizes(ty)).map(|position| Attr::bool(is_set(&position))));
     Some(smallvec![arith::constant(b, Attr::new(AttrKind::Dense(lanes)))])
 }
 

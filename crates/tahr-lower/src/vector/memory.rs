@@ -1,13 +1,16 @@
 //! Loads, stores, gathers and scatters of several rows, or of lanes that are not neighbours in memory.
 
 use smallvec::smallvec;
-use tahr_dialects::vector::{CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store};
+use tahr_dialects::vector::{
+    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, has_unit_stride,
+};
 use tahr_ir::{Builder, Ir, Type, Value};
 use tahr_rewrite::Values;
 
-use super::block::{Axis, Block, Guards, advance, has_unit_stride};
-use super::lanes::{from_rows, map_rows, outer_sizes, positions, row, sizes};
+use super::block::{Axis, Block, Guards, advance};
+use super::lanes::{from_rows, map_rows, outer_sizes, row, sizes};
 use super::rearrange::with_rows;
+use crate::positions::row_major;
 
 /// The block that spans the trailing dimensions of `base`, unless one access can move it.
 fn trailing_block(ir: &Ir, base: Value, corner: &[Value], ty: Type, mask: Option<Value>) -> Option<Block> {
@@ -60,7 +63,7 @@ pub(super) fn expand_load(op: ExpandLoad, b: &mut Builder) -> Option<Values> {
 pub(super) fn compress_store(op: CompressStore, b: &mut Builder) -> Option<Values> {
     let (base, corner, operands) = (op.base(b), op.indices(b).to_vec(), [op.mask(b), op.value_to_store(b)]);
     let ty = with_rows(operands[1].ty(b)).filter(|&ty| sizes(ty).len() <= corner.len())?;
-    for position in positions(outer_sizes(ty)) {
+    for position in row_major(outer_sizes(ty)) {
         let (indices, [mask, data]) =
             (row_start(b, &corner, &position), operands.map(|whole| row(b, whole, &position)));
         CompressStore::build(b, base, &indices, mask, data);
@@ -80,7 +83,7 @@ pub(super) fn scatter(op: Scatter, b: &mut Builder) -> Option<Values> {
     let (base, corner) = (Some(op.base(b)).filter(|base| base.ty(b).is_memref())?, op.offsets(b).to_vec());
     let (operands, alignment) = ([op.indices(b), op.mask(b), op.value_to_store(b)], op.alignment(b));
     op.result(b).is_none().then_some(())?;
-    for position in positions(outer_sizes(with_rows(operands[2].ty(b))?)) {
+    for position in row_major(outer_sizes(with_rows(operands[2].ty(b))?)) {
         let [offsets, mask, data] = operands.map(|whole| row(b, whole, &position));
         Scatter::build(b, None, base, &corner, offsets, mask, data).set_alignment(b, alignment);
     }

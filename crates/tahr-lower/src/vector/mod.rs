@@ -16,7 +16,6 @@ mod reduce;
 mod transfer;
 
 use block::Guards;
-pub(crate) use block::has_unit_stride;
 pub(crate) use lanes::{row_length, sizes};
 pub(crate) use masks::lane_numbers;
 use tahr_dialects::vector::{Contract, Mask, Print, Transfer, TransferRead, TransferWrite};

@@ -6,7 +6,8 @@ use tahr_dialects::vector::{BitCast, Extract, Print, Punctuation, VScale};
 use tahr_ir::{Builder, DYNAMIC, InsertPoint, Signedness, Type, TypeKind, Value};
 use tahr_rewrite::Values;
 
-use super::lanes::{Lanes, positions, reshape, sizes};
+use super::lanes::{Lanes, reshape, sizes};
+use crate::positions::row_major;
 
 fn print(b: &mut Builder, scalar: Option<Value>, punctuation: Punctuation) {
     Print::build(b, scalar).set_punctuation(b, punctuation);
@@ -29,7 +30,7 @@ fn finish(op: Print, b: &mut Builder) -> Option<Values> {
 pub(super) fn unrolled(op: Print, b: &mut Builder) -> Option<Values> {
     let (vector, shape) = printed(op, b)?;
     let mut lanes = Lanes::new(vector);
-    for (number, position) in (0..).zip(positions(shape)) {
+    for (number, position) in (0..).zip(row_major(shape)) {
         let opened = position.iter().rev().take_while(|&&index| index == 0).count();
         let closed = position.iter().zip(shape).rev().take_while(|&(index, size)| index + 1 == *size).count();
         (0..opened).for_each(|_| print(b, None, Punctuation::Open));

@@ -9,9 +9,8 @@ use tahr_dialects::vector::{
 use tahr_ir::{Builder, Type};
 use tahr_rewrite::Values;
 
-use super::lanes::{
-    distance, from_rows, map_rows, outer_sizes, positions, row, row_length, row_type, sizes, strides, view,
-};
+use super::lanes::{distance, from_rows, map_rows, outer_sizes, row, row_length, row_type, sizes, strides, view};
+use crate::positions::row_major;
 
 /// `ty`, if it has several dimensions.
 pub(super) fn with_rows(ty: Type) -> Option<Type> {
@@ -58,7 +57,7 @@ pub(super) fn insert_slice(op: InsertStridedSlice, b: &mut Builder) -> Option<Va
     let (length, covered) = (row_length(whole.ty(b)), first..first + row_length(part.ty(b)));
     let mask: Vec<_> =
         (0..length).map(|lane| if covered.contains(&lane) { length + lane - first } else { lane }).collect();
-    for inside in positions(outer_sizes(part.ty(b))) {
+    for inside in row_major(outer_sizes(part.ty(b))) {
         let mut position = corner.to_vec();
         position.iter_mut().rev().zip(inside.iter().rev()).for_each(|(index, step)| *index += step);
         let mut new = row(b, part, &inside);

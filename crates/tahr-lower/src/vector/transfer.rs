@@ -2,11 +2,11 @@
 
 use smallvec::smallvec;
 use tahr_dialects::arith::Select;
-use tahr_dialects::vector::{Broadcast, Mask, Transfer, TransferRead};
+use tahr_dialects::vector::{Broadcast, Mask, Transfer, TransferRead, has_unit_stride};
 use tahr_ir::{Builder, DYNAMIC, Ir, Op, Type};
 use tahr_rewrite::Values;
 
-use super::block::{Axis, Block, Guards, has_unit_stride};
+use super::block::{Axis, Block, Guards};
 use super::lanes::{sizes, strides, view};
 use super::masks::both;
 

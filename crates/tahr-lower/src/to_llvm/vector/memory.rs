@@ -3,7 +3,7 @@
 use tahr_dialects::llvm;
 use tahr_dialects::mixed::Mixed;
 use tahr_dialects::vector::{
-    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, TypeCast,
+    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, TypeCast, has_unit_stride,
 };
 use tahr_ir::{Attr, Builder, Op, Type, Value};
 use tahr_rewrite::{Converter, Values};
@@ -11,7 +11,7 @@ use tahr_rewrite::{Converter, Values};
 use super::elements::splat;
 use crate::to_llvm::descriptor::{Descriptor, Parts};
 use crate::to_llvm::offsets;
-use crate::vector::{has_unit_stride, sizes};
+use crate::vector::sizes;
 
 /// The most that LLVM's masked accesses can be told of alignment.
 const MAX_ALIGNMENT: i64 = 1 << 30;
