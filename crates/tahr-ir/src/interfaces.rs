@@ -108,8 +108,10 @@ pub struct RegionEdge<'a> {
 pub struct RegionFlow {
     /// Where control can go from `from`, which is the op itself as it starts, or a terminator without successors in one
     /// of its regions. `constants` has the operands of `from` that are constant.
-    pub edges: for<'a> fn(op: Op, ir: &'a Ir, from: Op, constants: &[Option<Attr>]) -> Vec<RegionEdge<'a>>,
+    pub edges: Edges,
 }
+
+type Edges = for<'a> fn(op: Op, ir: &'a Ir, from: Op, constants: &[Option<Attr>]) -> Vec<RegionEdge<'a>>;
 
 impl RegionFlow {
     /// For an op that runs at most one of its regions once, and gives what that yields.

@@ -80,24 +80,36 @@ impl SymbolTable {
     }
 }
 
-/// The tables of many scopes, each read on first use.
+/// The tables of many scopes, each read on first use. They hold until an op with regions moves to another scope.
 #[derive(Default)]
-pub struct SymbolTables(FxHashMap<Op, SymbolTable>);
+pub struct SymbolTables {
+    tables: FxHashMap<Op, SymbolTable>,
+    /// The table around each op that a search has passed, so that deep nests are climbed only once.
+    scopes: FxHashMap<Op, Op>,
+}
 
 impl SymbolTables {
     /// The table of `scope`.
     pub fn table(&mut self, ir: &Ir, scope: Op) -> &mut SymbolTable {
-        self.0.entry(scope).or_insert_with(|| SymbolTable::new(ir, scope))
+        self.tables.entry(scope).or_insert_with(|| SymbolTable::new(ir, scope))
+    }
+
+    fn scope(&mut self, ir: &Ir, user: Op) -> Option<Op> {
+        let known = |op: Op| if op.has(ir, Traits::SymbolTable) { Some(op) } else { self.scopes.get(&op).copied() };
+        let (passed, scope) = user.ancestors(ir).enumerate().find_map(|(passed, op)| Some((passed, known(op)?)))?;
+        self.scopes.extend(user.ancestors(ir).take(passed).map(|op| (op, scope)));
+        Some(scope)
     }
 
     /// The op that `@name` means where `user` stands.
     pub fn lookup(&mut self, ir: &Ir, user: Op, name: &str) -> Option<Op> {
-        self.table(ir, user.symbol_scope(ir)?).get(name)
+        let scope = self.scope(ir, user)?;
+        self.table(ir, scope).get(name)
     }
 
     /// The op that a reference such as `@outer::@inner` means where `user` stands.
     pub fn resolve(&mut self, ir: &Ir, user: Op, reference: Attr) -> Option<Op> {
-        reference.as_symbol()?.iter().try_fold(user.symbol_scope(ir)?, |scope, name| {
+        reference.as_symbol()?.iter().try_fold(self.scope(ir, user)?, |scope, name| {
             scope.has(ir, Traits::SymbolTable).then(|| self.table(ir, scope).get(name))?
         })
     }
