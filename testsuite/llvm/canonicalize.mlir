@@ -85,3 +85,27 @@ llvm.func @unused_accesses(%p: !llvm.ptr) {
   %2 = llvm.load %p atomic acquire {alignment = 4 : i64} : !llvm.ptr -> i32
   llvm.return
 }
+
+// The body of a module is a graph, in which folds must not go round for ever.
+// CHECK-LABEL: module @circles
+// CHECK-COUNT-3: llvm.bitcast
+// CHECK-COUNT-3: llvm.insertvalue
+// CHECK-NEXT: llvm.extractvalue
+module @circles {
+  %a = llvm.bitcast %c : vector<4xi8> to i32
+  %b = llvm.bitcast %a : i32 to f32
+  %c = llvm.bitcast %b : f32 to vector<4xi8>
+  %x = llvm.insertvalue %a, %z[0] : !pair
+  %y = llvm.insertvalue %a, %x[0] : !pair
+  %z = llvm.insertvalue %a, %y[0] : !pair
+  %member = llvm.extractvalue %z[1, 0] : !pair
+  %p = llvm.mlir.zero : !llvm.ptr
+  llvm.store %member, %p : f32, !llvm.ptr
+}
+
+// CHECK-LABEL: @flags_as_an_attribute(
+// CHECK-NEXT: llvm.add %arg0, %arg0 overflow<nsw> : i32
+llvm.func @flags_as_an_attribute(%x: i32) -> i32 {
+  %0 = "llvm.add"(%x, %x) <{overflowFlags = #llvm.overflow<nsw>}> : (i32, i32) -> i32
+  llvm.return %0 : i32
+}

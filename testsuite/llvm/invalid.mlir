@@ -244,3 +244,8 @@ llvm.func @f(%x: i8) {
 ^end:
   llvm.return
 }
+
+// -----
+
+// expected-error @+1 {{must give 'llvm.noalias' no value}}
+func.func private @f(memref<4xf32> {llvm.noalias = true})

@@ -122,6 +122,7 @@ fn verify_func(op: Func, ir: &Ir) -> Result {
     let is_public_declaration = op.body(ir).is_empty(ir) && op.is_public(ir);
     ensure!(!is_public_declaration, op, ir, "has no body, so it must be declared 'private'");
     let signature = op.function_type(ir);
+    crate::llvm::verify_parameters(*op, ir, &signature.inputs, &signature.results)?;
     function::verify_signature(*op, ir, &signature.inputs, &signature.results)
 }
 

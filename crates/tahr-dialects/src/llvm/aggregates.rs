@@ -59,7 +59,8 @@ tahr_ir::ops! {
     }
 }
 
-/// How many insertions a fold looks through, which keeps it linear on long chains.
+/// How many ops a fold looks through. That keeps it linear on long chains, and ends it on the circles that graph
+/// regions and unreachable blocks allow.
 const MAX_INSERTIONS: usize = 64;
 
 fn member(container: Type, position: &[i64]) -> Result<Type, String> {
@@ -95,17 +96,19 @@ fn verify_insert_value(op: InsertValue, ir: &Ir) -> Result {
 }
 
 /// The earliest container, and the position in it, that holds what `op` extracts. An empty position is the whole.
-fn trace_member(op: ExtractValue, ir: &Ir) -> (Value, Vec<i64>) {
+fn trace_member(op: ExtractValue, ir: &Ir) -> Option<(Value, Vec<i64>)> {
     let (mut container, mut position) = (op.container(ir), op.position(ir).to_vec());
     for _ in 0..MAX_INSERTIONS {
-        let Some(source) = container.op(ir).filter(|_| !position.is_empty()) else { break };
+        let Some(source) = container.op(ir).filter(|_| !position.is_empty()) else {
+            return Some((container, position));
+        };
         if let Some(insert) = source.cast::<InsertValue>(ir) {
             let written = insert.position(ir);
             if position.starts_with(&written) {
                 container = insert.value(ir);
                 position.drain(..written.len());
             } else if written.starts_with(&position) {
-                break;
+                return Some((container, position));
             } else {
                 container = insert.container(ir);
             }
@@ -113,14 +116,14 @@ fn trace_member(op: ExtractValue, ir: &Ir) -> (Value, Vec<i64>) {
             container = extract.container(ir);
             position.splice(..0, extract.position(ir).iter().copied());
         } else {
-            break;
+            return Some((container, position));
         }
     }
-    (container, position)
+    None
 }
 
 fn fold_extract_value(op: ExtractValue, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
-    let (container, position) = trace_member(op, ir);
+    let (container, position) = trace_member(op, ir)?;
     if position.is_empty() {
         return (container != op.res(ir)).then(|| container.into());
     }
@@ -137,10 +140,8 @@ fn fold_extract_value(op: ExtractValue, ir: &Ir, _: &[Option<Attr>]) -> Option<F
 }
 
 fn extract_from_source(op: ExtractValue, b: &mut Builder) -> Option<()> {
-    let (container, position) = trace_member(op, b);
-    // Ops in a graph region can feed one another in a circle, which tracing would go round for ever.
-    let is_acyclic = op.parent_region(b).is_some_and(|region| !region.is_graph(b));
-    (is_acyclic && container != op.container(b) && !position.is_empty()).then(|| {
+    let (container, position) = trace_member(op, b)?;
+    (container != op.container(b) && !position.is_empty()).then(|| {
         op.set_container(b, container).set_position(b, position);
     })
 }

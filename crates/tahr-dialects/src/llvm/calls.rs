@@ -66,7 +66,8 @@ tahr_ir::ops! {
         results: { res?: VALUE },
         properties: {
             asm_string: &'static [u8], constraints: &'static str, has_side_effects?: (), is_align_stack?: (),
-            tail_call_kind: TailCallKind = TailCallKind::None, asm_dialect?: AsmDialect, operand_attrs?: &'static [Attr],
+            tail_call_kind: TailCallKind = TailCallKind::None, asm_dialect?: AsmDialect,
+            operand_attrs?: &'static [Attr],
         },
         interfaces: [DynamicEffects(assembly_effects)],
         format: "(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)?

@@ -119,11 +119,12 @@ fn inner_source(op: Op, ir: &Ir) -> Option<tahr_ir::Value> {
 
 fn fold_round_trip(op: Op, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
     let mut sources = [Some(op.operand(ir, 0)), inner_source(op, ir)].into_iter().flatten();
-    sources.find(|source| source.ty(ir) == op.result(ir).ty(ir)).map(Folded::from)
+    sources.find(|&source| source != op.result(ir) && source.ty(ir) == op.result(ir).ty(ir)).map(Folded::from)
 }
 
 fn skip_inner_cast(op: Op, b: &mut Builder) -> Option<()> {
-    let source = inner_source(op, b)?;
+    // A chain shrinks from its start, so a circle of casts in a graph region is left alone.
+    let source = inner_source(op, b).filter(|source| source.op(b).is_none_or(|first| first.def(b) != op.def(b)))?;
     b.set_operand(op, 0, source);
     Some(())
 }

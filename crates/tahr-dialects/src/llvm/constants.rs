@@ -108,9 +108,9 @@ fn fits_numbers(value: Attr, ty: Type) -> bool {
     while let Some(array) = as_array(inner) {
         (inner, count) = (array.element, count.and_then(|count| count.checked_mul(array.len.try_into().ok()?)));
     }
-    let count = count.and_then(|count| count.checked_mul(inner.shape().map_or(1, |shape| shape[0])));
+    let count = count.and_then(|count| count.checked_mul(if inner.is_vector() { inner.element_count()? } else { 1 }));
     let has_shape = match given.element() {
-        None => inner == ty && !ty.is_vector(),
+        None => inner == ty && !ty.is_vector() && value.uniform().is_some(),
         Some(_) if inner.is_scalable() => value.uniform().is_some(),
         Some(_) => (inner != ty || ty.is_vector()) && count.is_some() && given.element_count() == count,
     };

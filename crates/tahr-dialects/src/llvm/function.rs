@@ -119,7 +119,7 @@ fn print(op: Func, p: &mut Printer) {
 
 fn verify(op: Func, ir: &Ir) -> Result {
     let (ty, linkage) = (op.function_type(ir), op.linkage(ir));
-    verify_parameters(*op, ir, &ty.params, ty.result)?;
+    verify_parameters(*op, ir, &ty.params, ty.result.as_slice())?;
     function::verify_signature(*op, ir, &ty.params, ty.result.as_slice())?;
     ensure!(linkage != Linkage::Common, op, ir, "cannot have the linkage 'common'");
     if op.body(ir).is_empty(ir) {
@@ -136,7 +136,7 @@ fn verify(op: Func, ir: &Ir) -> Result {
 fn verify_body(op: Func, ir: &Ir) -> Result {
     let (mut exception, mut tags) = (None, FxHashSet::default());
     op.body(ir).ops(ir).try_for_each(|inner| {
-        unwinding::verify_exception_type(inner, ir, &mut exception)?;
+        unwinding::verify_exception_type(op, inner, ir, &mut exception)?;
         labels::verify_unique_tag(inner, ir, &mut tags)
     })
 }

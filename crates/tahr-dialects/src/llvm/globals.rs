@@ -31,13 +31,17 @@ tahr_ir::ops! {
     }
     /// The functions that run before `main`, those of lower priority first.
     op GlobalCtors = "llvm.mlir.global_ctors" {
-        properties: { ctors: &'static [Attr] where SYMBOLS, priorities: &'static [Attr] where I32S, data: &'static [Attr] },
+        properties: {
+            ctors: &'static [Attr] where SYMBOLS, priorities: &'static [Attr] where I32S, data: &'static [Attr],
+        },
         verify_symbols: verify_structors,
         format: "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
     }
     /// The functions that run at exit, those of higher priority first.
     op GlobalDtors = "llvm.mlir.global_dtors" {
-        properties: { dtors: &'static [Attr] where SYMBOLS, priorities: &'static [Attr] where I32S, data: &'static [Attr] },
+        properties: {
+            dtors: &'static [Attr] where SYMBOLS, priorities: &'static [Attr] where I32S, data: &'static [Attr],
+        },
         verify_symbols: verify_structors,
         format: "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
     }

@@ -29,6 +29,7 @@ pub use arithmetic::{
     AShr, Add, And, FAdd, FCmp, FDiv, FMul, FNeg, FRem, FSub, Freeze, ICmp, LShr, Mul, Or, SDiv, SRem, Select, Shl,
     Sub, UDiv, URem, XOr,
 };
+pub(crate) use attrs::rules::verify_parameters;
 pub use attrs::{
     AsmDialect, AtomicBinOp, AtomicOrdering, CConv, FCmpPredicate, FastMath, GepFlags, ICmpPredicate, Linkage,
     Overflow, PoisonAttr, TailCallKind, UndefAttr, UnnamedAddr, Visibility, ZeroAttr,

@@ -11,7 +11,9 @@ use super::{DIALECT, Func, Linkage, UnnamedAddr, Visibility, globals, is_ptr};
 
 tahr_ir::ops! {
     family Linked {
-        properties: { sym_name: SymbolName, linkage: Linkage, dso_local?: (), visibility_: Visibility = Visibility::Default },
+        properties: {
+            sym_name: SymbolName, linkage: Linkage, dso_local?: (), visibility_: Visibility = Visibility::Default,
+        },
         traits: [Symbol, IsolatedFromAbove],
     }
 

@@ -72,13 +72,16 @@ fn verify(op: Landingpad, ir: &Ir) -> Result {
     Ok(())
 }
 
-/// Checks that all exceptions in a function have one type.
-pub(super) fn verify_exception_type(op: tahr_ir::Op, ir: &Ir, known: &mut Option<Type>) -> Result {
+/// Checks that `op` agrees with the rest of `function` on the type of exceptions.
+pub(super) fn verify_exception_type(function: Func, op: tahr_ir::Op, ir: &Ir, known: &mut Option<Type>) -> Result {
     let landed = op.cast::<Landingpad>(ir).map(|pad| pad.res(ir));
     let Some(exception) = landed.or_else(|| op.cast::<Resume>(ir).map(|resume| resume.value(ir))) else {
         return Ok(());
     };
     let (found, wanted) = (exception.ty(ir), *known.get_or_insert(exception.ty(ir)));
-    ensure!(found == wanted, op, ir, "has an exception of type {found}, but those before it have {wanted}");
-    Ok(())
+    if found == wanted {
+        return Ok(());
+    }
+    let error = function.error(ir, format_args!("has exceptions of two types, {wanted} and {found}"));
+    Err(error.with_note(op.location(ir), "this is the first of the second type"))
 }

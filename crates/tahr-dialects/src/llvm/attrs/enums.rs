@@ -90,7 +90,8 @@ enum_property! {
 enum_property! {
     /// Which copy of a group the linker keeps.
     pub enum ComdatKind: i64 {
-        Any = 0 => "any", ExactMatch = 1 => "exactmatch", Largest = 2 => "largest", NoDeduplicate = 3 => "nodeduplicate",
+        Any = 0 => "any", ExactMatch = 1 => "exactmatch", Largest = 2 => "largest",
+        NoDeduplicate = 3 => "nodeduplicate",
         SameSize = 4 => "samesize",
     }
 }
@@ -103,7 +104,8 @@ enum_property! {
 enum_property! {
     /// How a constrained float operation rounds.
     pub enum RoundingMode: i64 {
-        TowardZero = 0 => "towardzero", ToNearest = 1 => "tonearest", Upward = 2 => "upward", Downward = 3 => "downward",
+        TowardZero = 0 => "towardzero", ToNearest = 1 => "tonearest", Upward = 2 => "upward",
+        Downward = 3 => "downward",
         ToNearestAway = 4 => "tonearestaway", Dynamic = 7 => "dynamic",
     }
 }

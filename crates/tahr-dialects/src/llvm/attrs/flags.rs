@@ -10,6 +10,11 @@ tahr_ir::flags_property! {
     }
 }
 
+tahr_ir::flags_property! {
+    /// [`Overflow`] as an attribute of its own, which is how earlier releases of MLIR stored it.
+    pub struct OverflowAttr = "llvm.overflow", ", " { NONE = 0 => "none", NSW = 1 => "nsw", NUW = 2 => "nuw" }
+}
+
 /// Words with their bits; those that stand for several come first.
 pub(in crate::llvm) type Words = &'static [(&'static str, u32)];
 
@@ -41,7 +46,10 @@ pub(in crate::llvm) fn spell_bits(bits: u32, words: Words, separator: &str) -> S
 
 /// Declares flags that an op stores as an `i32`.
 macro_rules! integer_flags {
-    ($(#[$doc:meta])* $name:ident, $parse:path, $print:path { $($flag:ident = $bits:literal => $word:literal,)* }) => {
+    (
+        $(#[$doc:meta])* $name:ident, $parse:path, $print:path $(, also $attr:ty)?
+        { $($flag:ident = $bits:literal => $word:literal,)* }
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name(u32);
@@ -66,9 +74,15 @@ macro_rules! integer_flags {
 
         impl Property for $name {
             const KIND: PropertyKind = PropertyKind::of::<Self>(concat!("an i32 with the bits of", $(" ", $word),*))
-                .syntax(|p| $parse(p).map(Self::into_attr), |p, attr| $print(p, Self::from_attr(attr).unwrap_or_default()));
+                .syntax(
+                    |p| $parse(p).map(Self::into_attr),
+                    |p, attr| $print(p, Self::from_attr(attr).unwrap_or_default()),
+                );
 
             fn from_attr(attr: Attr) -> Option<Self> {
+                $(if let Some(flags) = attr.downcast::<$attr>() {
+                    return Some(Self(flags.bits()));
+                })?
                 let bits = u32::try_from(i32::from_attr(attr)?).ok()?;
                 (bits & !(0 $(| $bits)*) == 0).then_some(Self(bits))
             }
@@ -82,7 +96,9 @@ macro_rules! integer_flags {
 
 integer_flags! {
     /// The kinds of wrapping that make an integer result poison.
-    Overflow, parse_overflow, print_overflow { NONE = 0 => "none", NSW = 1 => "nsw", NUW = 2 => "nuw", }
+    Overflow, parse_overflow, print_overflow, also OverflowAttr {
+        NONE = 0 => "none", NSW = 1 => "nsw", NUW = 2 => "nuw",
+    }
 }
 
 fn parse_overflow(p: &mut Parser) -> Result<Overflow> {

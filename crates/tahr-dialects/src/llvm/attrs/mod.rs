@@ -42,6 +42,7 @@ plain_attributes! {
 
 const TYPED: &[CustomDef<Attr>] = &[
     CustomDef::attr::<FastMath>(),
+    CustomDef::attr::<flags::OverflowAttr>(),
     CustomDef::attr::<Linkage>(),
     CustomDef::attr::<CConv>(),
     CustomDef::attr::<TailCallKind>(),

@@ -23,7 +23,8 @@ rules! {
     BLOCK_ADDRESS = "an #llvm.blockaddress", |attr| s::BLOCK_ADDRESS.has(attr);
     BLOCK_TAG = "an #llvm.blocktag", |attr| s::BLOCK_TAG.has(attr);
     DEBUG_EXPRESSION = "an #llvm.di_expression", |attr| s::DI_EXPRESSION.has(attr);
-    DEBUG_GLOBALS = "a list of #llvm.di_global_variable_expression", |attr| s::DI_GLOBAL_VARIABLE_EXPRESSION.has_all(attr);
+    DEBUG_GLOBALS = "a list of #llvm.di_global_variable_expression",
+        |attr| s::DI_GLOBAL_VARIABLE_EXPRESSION.has_all(attr);
     DEBUG_LABEL = "an #llvm.di_label", |attr| s::DI_LABEL.has(attr);
     DEBUG_VARIABLE = "an #llvm.di_local_variable", |attr| s::DI_LOCAL_VARIABLE.has(attr);
     DEREFERENCEABLE = "an #llvm.dereferenceable", |attr| s::DEREFERENCEABLE.has(attr);
@@ -46,7 +47,8 @@ rules! {
 
 macro_rules! short_forms {
     ($($name:ident = $schema:path;)*) => {$(
-        pub const $name: Directive = stripped(|p, fields| $schema.parse_stripped(p).map(|attr| fields.set_property(0, attr)));
+        pub const $name: Directive =
+            stripped(|p, fields| $schema.parse_stripped(p).map(|attr| fields.set_property(0, attr)));
     )*};
 }
 
@@ -77,18 +79,22 @@ fn is_layout_part(part: &str) -> bool {
         || numbers.iter().any(|letter| part.strip_prefix(letter).is_some_and(are_numbers))
 }
 
-/// Checks the `llvm.*` attributes of a function's arguments and result.
-pub fn verify_parameters(op: Op, ir: &Ir, params: &[Type], result: Option<Type>) -> Result {
+/// Checks the `llvm.*` attributes of a function's arguments and results.
+pub fn verify_parameters(op: Op, ir: &Ir, params: &[Type], results: &[Type]) -> Result {
+    if op.attr(ir, "arg_attrs").is_none() && op.attr(ir, "res_attrs").is_none() {
+        return Ok(());
+    }
     let entries = |list, position| function::attributes_at(op, ir, list, position).and_then(Attr::as_dictionary);
     for (position, &ty) in params.iter().enumerate() {
         let entries = entries("arg_attrs", position).unwrap_or_default();
         entries.iter().try_for_each(|&(name, value)| verify_parameter(op, ir, name, value, ty))?;
     }
-    for &(name, value) in entries("res_attrs", 0).unwrap_or_default() {
-        let ty = result.ok_or_else(|| op.error(ir, "returns nothing, so its result cannot have attributes"))?;
-        let is_barred = name.strip_prefix("llvm.").is_some_and(|name| ARGUMENTS_ONLY.contains(&name));
-        ensure!(!is_barred, op, ir, "cannot have '{name}' on its result");
-        verify_parameter(op, ir, name, value, ty)?;
+    for (position, &ty) in results.iter().enumerate() {
+        for &(name, value) in entries("res_attrs", position).unwrap_or_default() {
+            let is_barred = name.strip_prefix("llvm.").is_some_and(|name| ARGUMENTS_ONLY.contains(&name));
+            ensure!(!is_barred, op, ir, "cannot have '{name}' on its result");
+            verify_parameter(op, ir, name, value, ty)?;
+        }
     }
     Ok(())
 }

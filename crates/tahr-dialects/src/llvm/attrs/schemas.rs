@@ -116,7 +116,9 @@ schemas! {
     DI_FILE = "di_file" (Ordered("<", " in ", ">"), HOISTED) { name: TEXT, directory: TEXT, };
     DI_EXPRESSION = "di_expression" (Ordered("<", "", ">"), INLINE) { operations?: List("[", &Operation, "]"), };
     DI_NULL_TYPE = "di_null_type" (NamedOrBare, HOISTED) {};
-    DI_BASIC_TYPE = "di_basic_type" (Named, HOISTED) { tag?: TAG, name: TEXT, sizeInBits?: NUMBER, encoding?: ENCODING, };
+    DI_BASIC_TYPE = "di_basic_type" (Named, HOISTED) {
+        tag?: TAG, name: TEXT, sizeInBits?: NUMBER, encoding?: ENCODING,
+    };
     DI_COMPILE_UNIT = "di_compile_unit" (Named, HOISTED) {
         id: DISTINCT, sourceLanguage: Dwarf("DW_LANG_"), file: Exact(&DI_FILE), producer?: TEXT, isOptimized: Switch,
         emissionKind: Word(&["None", "Full", "LineTablesOnly", "DebugDirectivesOnly"]),
@@ -224,7 +226,8 @@ schemas! {
     };
     MMRA_TAG = "mmra_tag" (Ordered("<", ":", ">"), HOISTED) { prefix: TEXT, suffix: TEXT, };
     MEMORY_EFFECTS = "memory_effects" (Named, INLINE) {
-        other: ACCESS, argMem: ACCESS, inaccessibleMem: ACCESS, errnoMem: ACCESS, targetMem0: ACCESS, targetMem1: ACCESS,
+        other: ACCESS, argMem: ACCESS, inaccessibleMem: ACCESS, errnoMem: ACCESS, targetMem0: ACCESS,
+        targetMem1: ACCESS,
     };
     DEREFERENCEABLE = "dereferenceable" (Named, INLINE) { bytes: NUMBER, mayBeNull?: Switch, };
     CONSTANT_RANGE = "constant_range" (Ordered("<", "", ">"), INLINE) { bounds: Bounds, };
@@ -240,7 +243,9 @@ schemas! {
     };
     TARGET = "target" (Named, INLINE) { triple: TEXT, chip: TEXT, features?: Exact(&TARGET_FEATURES), };
     VEC_TYPE_HINT = "vec_type_hint" (Named, INLINE) { hint: TYPE, is_signed?: Switch, };
-    WORKGROUP_ATTRIBUTION = "mlir.workgroup_attribution" (Ordered("<", ", ", ">"), INLINE) { count: INTEGER, element: TYPE, };
+    WORKGROUP_ATTRIBUTION = "mlir.workgroup_attribution" (Ordered("<", ", ", ">"), INLINE) {
+        count: INTEGER, element: TYPE,
+    };
     BLOCK_TAG = "blocktag" (Named, INLINE) { id: NUMBER, };
     BLOCK_ADDRESS = "blockaddress" (Named, INLINE) { function: SYMBOL, tag: Exact(&BLOCK_TAG), };
     DSO_LOCAL_EQUIVALENT = "dso_local_equivalent" (Ordered(" ", "", ""), INLINE) { function: SYMBOL, };
@@ -251,7 +256,9 @@ schemas! {
         key: TEXT, value: ANY,
     } check_module_flag;
     CGPROFILE_ENTRY = "cgprofile_entry" (Named, INLINE) { from?: SYMBOL, to?: SYMBOL, count: NUMBER, };
-    PROFILE_DETAIL = "profile_summary_detailed" (Named, INLINE) { cut_off: NUMBER, min_count: NUMBER, num_counts: NUMBER, };
+    PROFILE_DETAIL = "profile_summary_detailed" (Named, INLINE) {
+        cut_off: NUMBER, min_count: NUMBER, num_counts: NUMBER,
+    };
     PROFILE_SUMMARY = "profile_summary" (Named, INLINE) {
         format: Word(&["SampleProfile", "InstrProf", "CSInstrProf"]), total_count: NUMBER, max_count: NUMBER,
         max_internal_count: NUMBER, max_function_count: NUMBER, num_counts: NUMBER, num_functions: NUMBER,

@@ -16,7 +16,11 @@ tahr_ir::ops! {
     family Unary: Same { operands: { arg: FLOATS } }
     family Binary: Same { operands: { a: FLOATS, b: FLOATS } }
     family Ternary: Same { operands: { a: FLOATS, b: FLOATS, c: FLOATS } }
-    family WithPower: Fast { operands: { val: FLOATS, power: SIGNLESS }, results: { res: FLOATS }, types: { res = val } }
+    family WithPower: Fast {
+        operands: { val: FLOATS, power: SIGNLESS },
+        results: { res: FLOATS },
+        types: { res = val },
+    }
     family ToInteger: Function { operands: { val: FLOATS }, results: { res: INTS } }
 
     /// Clears the sign.
@@ -100,7 +104,11 @@ tahr_ir::ops! {
     /// A struct of the fraction and the exponent.
     op FractionExp = "llvm.intr.frexp": Fast { operands: { val: FLOATS }, results: { res: VALUE } }
     /// A struct of the sine and the cosine.
-    op Sincos = "llvm.intr.sincos": Fast { operands: { val: FLOATS }, results: { res: VALUE }, types: { res = pair(val) } }
+    op Sincos = "llvm.intr.sincos": Fast {
+        operands: { val: FLOATS },
+        results: { res: VALUE },
+        types: { res = pair(val) },
+    }
     /// Whether a float is in one of the classes in `bit`. From bit 0 up they are signalling NaN, quiet NaN, and then
     /// -infinity, normal, subnormal, -0, +0, subnormal, normal and +infinity.
     op IsFPClass = "llvm.intr.is.fpclass" {

@@ -25,7 +25,10 @@ tahr_ir::ops! {
         traits: [SameOperandsAndResultType],
         format: "$subject attr-dict `:` type($subject)",
     }
-    family Annotating { operands: { annotation: PTR, fileName: PTR, line = Type::i32() }, same_type: [annotation, fileName] }
+    family Annotating {
+        operands: { annotation: PTR, fileName: PTR, line = Type::i32() },
+        same_type: [annotation, fileName],
+    }
     family OfPointer { operands: { subject: PTR } }
     family OfInteger { operands: { subject: SIGNLESS } }
 
@@ -73,5 +76,8 @@ tahr_ir::ops! {
         types: { res = subject, arguments = annotation },
     }
     /// Attaches a string to an integer, and gives the integer.
-    op Annotation = "llvm.intr.annotation": OfInteger + Annotating { results: { res: SIGNLESS }, types: { res = subject } }
+    op Annotation = "llvm.intr.annotation": OfInteger + Annotating {
+        results: { res: SIGNLESS },
+        types: { res = subject },
+    }
 }

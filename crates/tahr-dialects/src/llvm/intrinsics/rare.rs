@@ -23,9 +23,15 @@ tahr_ir::ops! {
     }
 
     /// The token that stands for none.
-    op NoneToken = "llvm.mlir.none" { results: { res = token_type() }, traits: [Pure], format: "attr-dict `:` type($res)" }
+    op NoneToken = "llvm.mlir.none" {
+        results: { res = token_type() },
+        traits: [Pure],
+        format: "attr-dict `:` type($res)",
+    }
     /// A token for the coroutine that it stands in.
-    op CoroId = "llvm.intr.coro.id": Spelled { operands: { align = Type::i32(), promise: PTR, address: PTR, parts: PTR } }
+    op CoroId = "llvm.intr.coro.id": Spelled {
+        operands: { align = Type::i32(), promise: PTR, address: PTR, parts: PTR },
+    }
     /// Sets up a coroutine's frame.
     op CoroBegin = "llvm.intr.coro.begin": Spelled { operands: { token = token_type(), memory: PTR } }
     /// The size of the frame.
@@ -46,7 +52,9 @@ tahr_ir::ops! {
     /// Resumes a suspended coroutine.
     op CoroResume = "llvm.intr.coro.resume" { operands: { handle: PTR }, format: "$handle attr-dict `:` type($handle)" }
     /// Goes from a frame to its promise, or back.
-    op CoroPromise = "llvm.intr.coro.promise": Spelled { operands: { handle: PTR, align = Type::i32(), back = Type::i1() } }
+    op CoroPromise = "llvm.intr.coro.promise": Spelled {
+        operands: { handle: PTR, align = Type::i32(), back = Type::i1() },
+    }
 
     /// `uitofp` with a rounding mode.
     op ConstrainedUIToFP = "llvm.intr.experimental.constrained.uitofp": Rounded;

@@ -155,7 +155,8 @@ tahr_ir::ops! {
         operands: { data: PTR, stride: SIGNLESS },
         results: { res: VECTOR },
         properties: { isVolatile: bool, rows: i32, columns: i32 },
-        format: "$data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($res) `from` type($data) `stride` type($stride)",
+        format: "$data `,` `<` `stride` `=` $stride `>` attr-dict
+                 `:` type($res) `from` type($data) `stride` type($stride)",
         verify: |op: Op, ir| verify_matrix(op, ir, op.result(ir), "rows", "columns"),
     }
     /// Writes a matrix so that its columns start `stride` elements apart.
