@@ -1,12 +1,20 @@
 //! The passes that `tahr run` and `tahr build` choose.
 
 use tahr_dialects::arith::FastMath;
+use tahr_ir::Context;
 use tahr_rewrite::{Passes, Pipeline};
+
+/// A context with every dialect that comes with Tahr.
+pub fn context() -> Context {
+    let mut context = tahr_dialects::context();
+    context.register(&tahr_mg::DIALECT);
+    context
+}
 
 /// Every pass that comes with Tahr.
 pub fn passes() -> Passes {
     let mut passes = Passes::default();
-    for group in [tahr_rewrite::transforms::PASSES, tahr_lower::PASSES, tahr_loops::PASSES] {
+    for group in [tahr_rewrite::transforms::PASSES, tahr_lower::PASSES, tahr_loops::PASSES, tahr_mg::PASSES] {
         passes.register(group.iter().copied());
     }
     passes
