@@ -16,7 +16,8 @@ use crate::{Options, Target, general_error, runtime_archive, support};
 /// Writes an executable that runs `entry` as `tahr run` does. A failure leaves `output` as it was.
 ///
 /// For this machine it runs `cc` and links the whole runtime. For another it runs the cross compiler, such as
-/// `aarch64-linux-gnu-gcc`, and the program has only the part of the runtime that [`emit_object`](crate::emit_object) adds.
+/// `aarch64-linux-gnu-gcc`, and the program has only the part of the runtime that
+/// [`emit_object`](crate::emit_object) adds.
 pub fn link_executable(
     module: &Module,
     target: &Target,

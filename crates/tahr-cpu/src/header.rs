@@ -13,15 +13,16 @@ use crate::types::{member, member_count};
 const MAX_FIELDS: u64 = 64;
 
 /// The words that C or C++ keeps for itself, and `main`, which the caller has.
-const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept \
-    const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum \
-    explicit export extern false float for friend goto if inline int long main mutable namespace new noexcept not not_eq \
-    nullptr operator or or_eq private protected public register reinterpret_cast requires restrict return short signed \
+const RESERVED: &str = "\
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept const const_cast \
+    consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum explicit export \
+    extern false float for friend goto if inline int long main mutable namespace new noexcept not not_eq nullptr \
+    operator or or_eq private protected public register reinterpret_cast requires restrict return short signed \
     sizeof static static_assert static_cast struct switch template this thread_local throw true try typedef typeid \
     typename typeof union unsigned using virtual void volatile while xor xor_eq";
 
 const OPENING: &str = "\
-/* Written by Tahr. A memref argument is its descriptor's fields one by one, or one pointer in a _mlir_ciface_ function. */
+// Written by Tahr. A memref argument is its descriptor's fields, or one pointer in a _mlir_ciface_ function.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>

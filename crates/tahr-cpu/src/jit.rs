@@ -145,7 +145,7 @@ unsafe fn call(address: usize, result: Option<Element>) -> Result<Returned, Chec
     }
 
     unsafe extern "C" fn enter(call: *mut u8) {
-        // SAFETY: the argument is the `Call` below. Reading a whole register is harmless where less, or nothing, is set.
+        // SAFETY: the argument is the `Call` below. Reading more of a register than is set does no harm.
         unsafe {
             let call = &mut *call.cast::<Call>();
             call.bits = match call.returns_float {

@@ -1,7 +1,7 @@
 //! Tahr's CPU back end: from a verified module in the llvm dialect to machine code, through Cranelift.
 //!
 //! [`Jit`] runs a module in this process. [`emit_object`], [`c_header`] and [`link_executable`] are for running it
-//! elsewhere, and [`emit_clif`] and [`emit_assembly`] for reading it. `docs/cpu-back-end.md` has the ABI and the limits.
+//! elsewhere, and [`emit_clif`] and [`emit_assembly`] for reading it. `docs/cpu-back-end.md` has the ABI.
 
 mod abi;
 mod codegen;

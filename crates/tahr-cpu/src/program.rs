@@ -114,11 +114,11 @@ impl Program {
                 errors.push(op.error(ir, "is not supported outside a function by the CPU back end"));
             }
         }
+        drop_unused(&mut functions, &mut globals, module);
         let compiled: Vec<_> = functions.par_iter().map(|&function| unit.compile(function, generator)).collect();
         for function in compiled {
             errors.extend(function.map(|function| program.functions.push(function)).err());
         }
-        drop_unused(&mut globals, module);
         errors.extend(globals.into_iter().filter_map(|global| program.add_global(global, module, generator).err()));
         Diagnostics(errors).into_result().map(|()| program)
     }
@@ -241,12 +241,17 @@ fn by_priority(op: Op, functions: Attr, ir: &Ir) -> impl DoubleEndedIterator<Ite
     list.into_iter().map(move |(name, _)| (name, op.location(ir)))
 }
 
-/// Leaves out the private globals that nothing names, which may be too large to hold.
-fn drop_unused(globals: &mut Vec<llvm::Global>, module: &Module) {
+/// Leaves out what is private, named by nothing, and no possible entry: it may be too large to hold, or may be the
+/// wrapper of a function that exists nowhere.
+fn drop_unused(functions: &mut Vec<llvm::Func>, globals: &mut Vec<llvm::Global>, module: &Module) {
     let ir = &module.ir;
-    let may_name = |op: &Op| op.is::<llvm::AddressOf>(ir) || op.is::<llvm::Constant>(ir) || op.is::<llvm::Global>(ir);
-    let references = module.root.walk(ir).filter(may_name).flat_map(|op| op.symbol_references(ir));
+    let references = module.root.walk(ir).flat_map(|op| op.symbol_references(ir));
     let used: FxHashSet<_> = references.filter_map(|name| Some(name.as_symbol()?[0])).collect();
+    functions.retain(|function| {
+        function.linkage(ir) != llvm::Linkage::Private
+            || function.function_type(ir).params.is_empty()
+            || used.contains(function.sym_name(ir).0)
+    });
     globals.retain(|global| {
         linkage(global.linkage(ir), global.visibility_(ir)) != Linkage::Local || used.contains(global.sym_name(ir).0)
     });

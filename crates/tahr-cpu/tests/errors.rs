@@ -41,6 +41,18 @@ fn an_undefined_symbol_is_reported_at_its_use() {
 }
 
 #[test]
+fn an_unused_wrapper_needs_no_definition() {
+    let module = parse(
+        "llvm.func @missing(i32)
+        llvm.func private @wrapper(%0: i32) {
+          llvm.call @missing(%0) : (i32) -> ()
+          llvm.return
+        }",
+    );
+    assert_eq!(Jit::compile(&module, &Options::default()).unwrap().address("wrapper"), None);
+}
+
+#[test]
 fn thread_local_globals_need_an_executable() {
     let user = "llvm.func @f() -> !llvm.ptr {\n%0 = llvm.mlir.addressof @x : !llvm.ptr\nllvm.return %0 : !llvm.ptr\n}";
     refuses(&format!("llvm.mlir.global external thread_local @x(1 : i32) : i32\n{user}"), 3, "thread-local");

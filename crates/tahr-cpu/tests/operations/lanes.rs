@@ -43,7 +43,8 @@ pub fn cases() -> Vec<Case> {
 
         let (cast, byte) = (if width > 3 { "trunc" } else { "zext" }, "i3");
         let index = format!(
-            "%0 = llvm.mlir.zero : i32\n%x = llvm.extractelement %b[%0 : i32] : {ty}\n%i = llvm.{cast} %x : {scalar} to {byte}"
+            "%0 = llvm.mlir.zero : i32\n%x = llvm.extractelement %b[%0 : i32] : {ty}
+            %i = llvm.{cast} %x : {scalar} to {byte}"
         );
         add(
             format!("{index}\n%r = llvm.extractelement %a[%i : {byte}] : {ty}"),
@@ -70,7 +71,8 @@ pub fn cases() -> Vec<Case> {
         }
         let load = |name: &str, properties: &str| {
             format!(
-                "{mask}\n%r = \"llvm.intr.masked.{name}\"(%first, %m, %b) {properties} : (!llvm.ptr, {truth}, {ty}) -> {ty}"
+                "{mask}\n%r = \"llvm.intr.masked.{name}\"(%first, %m, %b) {properties}
+                : (!llvm.ptr, {truth}, {ty}) -> {ty}"
             )
         };
         add(load("load", "<{alignment = 1 : i32}>"), ty, smaller());
