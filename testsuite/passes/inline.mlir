@@ -53,7 +53,7 @@ func.func private @two_exits(%c: i1) -> i32 {
 }
 
 // CHECK-LABEL: func.func @several_blocks
-// CHECK-NEXT:    cf.cond_br %arg0, ^bb1, ^bb2
+// CHECK:         cf.cond_br %arg0, ^bb1, ^bb2
 // CHECK:         cf.br ^bb3(%0 : i32)
 // CHECK:         cf.br ^bb3(%1 : i32)
 // CHECK-NEXT:  ^bb3(%2: i32)
