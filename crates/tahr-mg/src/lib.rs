@@ -3,8 +3,10 @@
 
 pub mod build;
 mod dialect;
+mod language;
 
 pub use dialect::*;
+pub use language::{Purpose, translate};
 use tahr_rewrite::PassDef;
 
 /// Every pass of this crate.

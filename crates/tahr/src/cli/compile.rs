@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use tahr::cpu::{self, Jit, Returned, RunError, Target};
 use tahr::dialects::arith::FastMath;
-use tahr::ir::{Diagnostics, Module, Op, SymbolTable};
+use tahr::ir::{Diagnostics, Location, Module, Op, SymbolTable};
+use tahr::mg::{self, Purpose};
 use tahr::rewrite::{PassManager, Report, Selection};
 use tahr::{CompileOptions, Level};
 
@@ -19,7 +20,7 @@ const PROGRAM_STACK: usize = 1 << 30;
 
 #[derive(Args)]
 struct Common {
-    /// The program, in MLIR at any level; `-` is standard input
+    /// The program, in MLIR at any level or in Mountain Goat (`.mg`); `-` is MLIR on standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// How hard to optimise
@@ -75,7 +76,7 @@ enum Emit {
     Asm,
     /// Cranelift's IR
     Clif,
-    /// The program as it was read
+    /// The program as it was read, or as the Mountain Goat front end translates it
     Mlir,
 }
 
@@ -125,15 +126,18 @@ impl Common {
         options
     }
 
-    fn read(&self) -> Outcome<Program> {
+    fn read(&self, purpose: Purpose) -> Outcome<Program> {
         let input = Input::read(&self.file)?;
-        let parsed = Module::parse(&tahr::context(), &input.text, &input.name);
+        let parsed = match input.is_mountain_goat() {
+            true => mg::translate(&input.text, Location::file(&input.name, 1, 1), purpose),
+            false => Module::parse(&tahr::context(), &input.text, &input.name),
+        };
         let module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
         input.show(&module.warnings);
         Ok(Program { input, module })
     }
 
-    fn lowered(&self) -> Outcome<Program> {
+    fn lowered(&self, purpose: Purpose) -> Outcome<Program> {
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global();
             pool.map_err(|error| complain(ERROR, format_args!("cannot start {threads} threads: {error}")))?;
@@ -146,7 +150,7 @@ impl Common {
         if self.print_pipeline {
             files::to_stderr(&format!("{pipeline}\n"));
         }
-        let (mut program, context, mut report) = (self.read()?, tahr::context(), Report::default());
+        let (mut program, context, mut report) = (self.read(purpose)?, tahr::context(), Report::default());
         // A private function that nothing calls would be dropped.
         let module = &mut program.module;
         let has_body = |op: &Op| op.regions(&module.ir).iter().any(|body| !body.is_empty(&module.ir));
@@ -178,7 +182,7 @@ impl Run {
         if !common.machine().is_host() {
             return Err(complain(WRONG_CALL, "this machine cannot run code for that triple; use 'tahr build'"));
         }
-        let program = common.lowered()?;
+        let program = common.lowered(Purpose::Program)?;
         let jit = program.check(Jit::compile(&program.module, &common.back_end_options()))?;
         // As under its own executable, a program that prints for ever ends when its reader does.
         // SAFETY: the default action has no handler that could be unsound.
@@ -216,7 +220,12 @@ impl Build {
         {
             return Err(complain(WRONG_CALL, "the output would overwrite the program"));
         }
-        let program = if self.emit == Emit::Mlir { common.read()? } else { common.lowered()? };
+        let program = match self.emit {
+            Emit::Mlir => common.read(Purpose::Module),
+            Emit::Exe => common.lowered(Purpose::Program),
+            Emit::Lib => common.lowered(Purpose::Library),
+            _ => common.lowered(Purpose::Module),
+        }?;
         let (module, machine, options) = (&program.module, &common.machine(), &common.back_end_options());
         let contents = program.check(match self.emit {
             Emit::Exe => return program.check(cpu::link_executable(module, machine, options, &common.entry, output)),

@@ -28,6 +28,11 @@ impl Input {
         Ok(Self { name, text: tahr::decode(bytes) })
     }
 
+    /// Whether the text is Mountain Goat rather than MLIR, which the file's name says.
+    pub fn is_mountain_goat(&self) -> bool {
+        Path::new(&self.name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mg"))
+    }
+
     /// Shows diagnostics on standard error, each with its line of this text.
     pub fn show(&self, diagnostics: &[Diagnostic]) {
         let mut sources = Sources::default();

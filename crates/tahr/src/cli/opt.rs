@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use tahr::ir::{Context, Diagnostic, Diagnostics, Location, Module, PrintOptions};
+use tahr::mg::{self, Purpose};
 use tahr::rewrite::{PassManager, Report};
 
 use super::files::{self, Input};
@@ -82,7 +83,7 @@ impl Session<'_> {
         let (mut output, mut succeeded, mut shown) = (String::new(), true, Vec::new());
         for (position, (text, line)) in parts(&input.text, arguments.split_marker.as_deref()).into_iter().enumerate() {
             let (start, mut diagnostics) = (Location::file(&input.name, line, 1), Vec::new());
-            let result = self.part(text, start, &mut diagnostics);
+            let result = self.part(input, text, start, &mut diagnostics);
             files::to_stderr(&std::mem::take(&mut self.report.log));
             diagnostics.extend(self.report.remarks.drain(..).filter(|_| arguments.remarks));
             let separator = arguments.output_marker.as_deref().unwrap_or(DEFAULT_MARKER);
@@ -113,9 +114,18 @@ impl Session<'_> {
         result
     }
 
-    fn part(&mut self, text: &str, start: Location, warnings: &mut Vec<Diagnostic>) -> Result<String, Diagnostics> {
+    fn part(
+        &mut self,
+        input: &Input,
+        text: &str,
+        start: Location,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<String, Diagnostics> {
         let (arguments, context) = (self.arguments, self.context);
-        let mut module = self.timed("parser", || Module::parse_unverified(context, text, start))?;
+        let mut module = self.timed("parser", || match input.is_mountain_goat() {
+            true => mg::translate(text, start, Purpose::Module),
+            false => Module::parse_unverified(context, text, start),
+        })?;
         warnings.append(&mut module.warnings);
         self.timed("verifier", || module.verify(context))?;
         if arguments.verify_roundtrip {
