@@ -5,12 +5,12 @@
 // CHECK-LABEL: function %sum_relu(
 // CHECK:       brif
 // CHECK:       load.f32x4 notrap [[ADDRESS:v[0-9]+]]{{$}}
-// CHECK-NEXT:  fcmp le
+// CHECK:       icmp sgt
 // CHECK-NOT:   load
 // CHECK:       fadd
 // CHECK-NEXT:  load.f32x4 notrap [[ADDRESS]]+16
-// CHECK-NEXT:  fcmp le
-// CHECK-NOT:   const.f32x4
+// CHECK:       icmp sgt
+// CHECK-NOT:   const.{{[fi]}}32x4
 // CHECK:       fadd
 // CHECK:       icmp
 // CHECK-NEXT:  brif

@@ -1,6 +1,6 @@
 //! Float arithmetic. Half floats are computed in `f32`, which has bits enough for rounding twice to be harmless.
 
-use cranelift_codegen::ir::condcodes::{CondCode, FloatCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{InstructionData, Opcode};
 
 use super::{Element, Val};
@@ -114,10 +114,7 @@ impl Val<'_> {
         }
         let (left, right) = if self.known_bits().is_some() { (other, self) } else { (self, other) };
         if kind.greatest && right.known_bits() == Some(0) && emitter.machine.x86 {
-            let condition = if kind.skips_nan { FloatCC::GreaterThan } else { FloatCC::LessThanOrEqual };
-            let mask = left.compare_floats(condition, right).viewed_as(left.shape);
-            let mask = mask.map(|mask| emitter.retype(mask, left.shape.register()));
-            return left & if kind.skips_nan { mask } else { mask.unary(Opcode::Bnot) };
+            return left.rectified(kind.skips_nan, relaxed);
         }
         let ordinary = match emitter.machine.x86 {
             true => left.extremum_of_numbers(kind.greatest, relaxed, right),
@@ -130,6 +127,23 @@ impl Val<'_> {
         } else {
             left.compare_floats(FloatCC::Unordered, right).select(left.binary(Opcode::Fadd, right), ordinary)
         }
+    }
+
+    /// The maximum of a vector and +0, by clearing lanes.
+    ///
+    /// Read as signed integers, the negative numbers are those up to minus infinity, and all NaNs lie above. Comparing
+    /// so leaves the float units, which some processors share between comparisons and additions, to the additions.
+    fn rectified(self, skips_nan: bool, relaxed: Relaxed) -> Self {
+        let (bits, is_single) = (self.to_bits(), self.shape.element == Element::F32);
+        let kept = match (is_single, skips_nan) {
+            (true, _) if relaxed.no_nans => {
+                return bits.preferring(IntCC::SignedGreaterThan, bits.int(0)).bitcast(self.shape);
+            }
+            (_, true) => self.compare_floats(FloatCC::GreaterThan, self.float(0.0)),
+            (true, false) => bits.compare(IntCC::SignedGreaterThan, bits.int(f32::NEG_INFINITY.to_bits().into())),
+            (false, false) => !self.compare_floats(FloatCC::LessThanOrEqual, self.float(0.0)),
+        };
+        self & kept.viewed_as(bits.shape).bitcast(self.shape)
     }
 
     /// x86's own minimum and maximum give the second of two zeros, so both orders are taken and their signs merged.
@@ -171,7 +185,6 @@ impl Val<'_> {
     /// Whether the number is in one of `classes`: bits 0 to 9 stand for signalling and quiet NaNs, then for
     /// the infinite, normal, subnormal and zero numbers that are negative, and for the positive ones in reverse.
     pub fn is_in_class(self, classes: u64) -> Self {
-        use cranelift_codegen::ir::condcodes::IntCC::UnsignedLessThan;
         let fraction = match self.shape.element {
             Element::F16 => 10,
             Element::BF16 => 7,
@@ -191,7 +204,7 @@ impl Val<'_> {
                 _ => finite[class - 6].clone(),
             };
             let length = magnitude.int((range.end - range.start) as i64);
-            let inside = (magnitude + -(range.start as i64)).compare(UnsignedLessThan, length);
+            let inside = (magnitude + -(range.start as i64)).compare(IntCC::UnsignedLessThan, length);
             match class {
                 0..2 => inside,
                 2..6 => inside & negative,

@@ -73,6 +73,9 @@ pub fn cases() -> Vec<Case> {
         for (name, operands, rule) in INTRINSICS {
             add(format!("%zero = llvm.mlir.zero : {ty}\n%r = {}", intrinsic(name, operands, "", ty, ty)), rule);
         }
+        let relu = intrinsic("maximum", &["%a", "%zero"], "<{fastmathFlags = #llvm.fastmath<nnan>}>", ty, ty);
+        let numbers = format!("%c = llvm.fcmp \"ord\" %a, %a : {ty}\n%r = llvm.select %c, %m, %a : {truth}, {ty}");
+        add(format!("%zero = llvm.mlir.zero : {ty}\n%m = {relu}\n{numbers}"), |a, _| if a <= 0.0 { 0.0 } else { a });
         let fused: Rule = match format {
             F32 => |a, b| (a as f32).mul_add(b as f32, b as f32).into(),
             _ => |a, b| a.mul_add(b, b),
