@@ -1,5 +1,8 @@
 # RUN: tahr build %s --emit mlir -o - | tahr opt | FileCheck %s
 # RUN: tahr opt %s | FileCheck %s
+# RUN: tahr opt %s --keep-names | tahr opt --keep-names | FileCheck %s --check-prefix=NAMES
+# NAMES: func.func @halve(%x: tensor<?x2xf64>)
+# NAMES: %a = mg.constant
 
 let half = 1 / sqrt(4)
 def halve(x: tensor[?x2]) = x * half

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use tahr_dialects::llvm;
-use tahr_ir::{Diagnostics, Ir, Module, Type, Value};
+use tahr_ir::{Attr, Diagnostics, Ir, Module, Type, Value};
 
 use crate::abi::by_value;
 use crate::types::{member, member_count};
@@ -35,6 +35,7 @@ extern \"C\" {
 const CLOSING: &str = "\n#ifdef __cplusplus\n}\n#endif\n";
 
 /// A header for C and C++ that declares the module's public functions. One that C cannot call is named in a comment.
+/// A function's string attribute `tahr.header_comment` stands above its declaration.
 pub fn c_header(module: &Module) -> Result<String, Diagnostics> {
     crate::leftovers::check(module)?;
     let (ir, mut structs, mut declarations) = (&module.ir, Structs::default(), String::new());
@@ -44,6 +45,10 @@ pub fn c_header(module: &Module) -> Result<String, Diagnostics> {
             continue;
         }
         let name = function.sym_name(ir).0;
+        let comment = function.attr(ir, "tahr.header_comment").and_then(Attr::as_str);
+        if let Some(comment) = comment.filter(|_| !name.starts_with("_mlir_ciface_")) {
+            let _ = writeln!(declarations, "/* {} */", comment.replace("*/", "* /"));
+        }
         let _ = match structs.declaration(function, ir).filter(|_| is_identifier(name)) {
             Some(declaration) => writeln!(declarations, "{declaration}"),
             None => writeln!(declarations, "// C cannot declare \"{}\".", name.escape_default()),

@@ -136,6 +136,7 @@ fn stray(c: char) -> String {
         '\u{2010}'..='\u{2015}' => format!("'{c}' is a dash (U+{code:04X}); write '-'"),
         '×' | '·' | '∗' | '⋅' => format!("'{c}' (U+{code:04X}) is no operator; write '*' or '@'"),
         '÷' => format!("'{c}' (U+{code:04X}) is no operator; write '/'"),
+        '\u{1b}' => "unexpected escape character (U+001B): the text has a terminal's colour codes in it".into(),
         ';' => "unexpected ';': each statement has a line of its own, and rows are written [[1, 2], [3, 4]]".into(),
         '\\' => "unexpected '\\', or a byte that is not UTF-8; a statement cannot go on in the next line".into(),
         _ if c.is_ascii_graphic() => format!("unexpected '{c}'"),

@@ -11,7 +11,7 @@ mod statements;
 mod symbols;
 mod syntax;
 
-use tahr_ir::{Diagnostics, Location, Module};
+use tahr_ir::{Context, Diagnostics, Location, Module};
 
 /// What a program is translated for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,20 +25,21 @@ pub enum Purpose {
     Library,
 }
 
-/// Translates a Mountain Goat program that starts at `start` of some file into the `mg` dialect.
+/// Translates a Mountain Goat program that starts at `start` of some file into the `mg` dialect. The context says
+/// whether values keep their names.
 ///
 /// ```
-/// use tahr_ir::Location;
+/// use tahr_ir::{Context, Location};
 /// use tahr_mg::{Purpose, translate};
 ///
-/// let start = Location::file("example.mg", 1, 1);
-/// let module = translate("print [[1, 2]] @ [[3], [4]]", start, Purpose::Module)?;
+/// let (context, start) = (Context::new(), Location::file("example.mg", 1, 1));
+/// let module = translate(&context, "print [[1, 2]] @ [[3], [4]]", start, Purpose::Module)?;
 /// assert!(module.to_string().contains("-> tensor<1x1xf64>"));
 ///
-/// let errors = translate("let row = [[1, 2]]\nprint rov", start, Purpose::Module).err().unwrap();
+/// let errors = translate(&context, "let row = [[1, 2]]\nprint rov", start, Purpose::Module).err().unwrap();
 /// assert_eq!(errors.to_string(), "example.mg:2:7: error: unknown name 'rov'; did you mean 'row'?");
 /// # Ok::<(), tahr_ir::Diagnostics>(())
 /// ```
-pub fn translate(text: &str, start: Location, purpose: Purpose) -> Result<Module, Diagnostics> {
-    statements::translate(text, start, purpose)
+pub fn translate(context: &Context, text: &str, start: Location, purpose: Purpose) -> Result<Module, Diagnostics> {
+    statements::translate(context, text, start, purpose)
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use tahr_dialects::{arith, func, tensor};
 use tahr_ir::{
-    Attr, Block, Builder, Diagnostic, Diagnostics, FlatSymbol, InsertPoint, Location, Module, Result, Severity, Type,
-    suggestion,
+    Attr, Block, Builder, Context, Diagnostic, Diagnostics, FlatSymbol, InsertPoint, Location, Module, Result,
+    Severity, Type, Value, suggestion,
 };
 
 use super::operand::{Meaning, Operand, check_limits};
@@ -39,6 +39,7 @@ struct Function<'a> {
 
 struct Translator<'a> {
     purpose: Purpose,
+    keep_names: bool,
     /// The end of `@main`'s block is where statements go, and just before `@main` is where functions go.
     main: (func::Func, Block),
     variables: Scope<'a, Meaning>,
@@ -49,7 +50,12 @@ struct Translator<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-pub(super) fn translate(text: &str, start: Location, purpose: Purpose) -> Result<Module, Diagnostics> {
+pub(super) fn translate(
+    context: &Context,
+    text: &str,
+    start: Location,
+    purpose: Purpose,
+) -> Result<Module, Diagnostics> {
     let mut module = Module::new(start);
     let top = InsertPoint::End(module.body());
     let b = &mut Builder::new(&mut module.ir, top, start);
@@ -57,6 +63,7 @@ pub(super) fn translate(text: &str, start: Location, purpose: Purpose) -> Result
     let body = main.body(b).entry(b).expect("a definition has a block");
     let mut translator = Translator {
         purpose,
+        keep_names: context.keep_names,
         main: (main, body),
         variables: Scope::default(),
         functions: Scope::default(),
@@ -97,6 +104,9 @@ impl<'a> Translator<'a> {
             None => Ok(()),
             Some(Head::Let(name)) => {
                 let meaning = self.binding(parser, b);
+                if let Ok(Meaning::Tensor(value)) = meaning {
+                    self.keep_name(b, value, name);
+                }
                 self.variables.insert(name.text, meaning.as_ref().ok().cloned());
                 meaning.map(drop)
             }
@@ -115,6 +125,12 @@ impl<'a> Translator<'a> {
                 let entry = self.functions.entry(name.text).or_default();
                 function.map(|function| *entry = Some(function))
             }
+        }
+    }
+
+    fn keep_name(&self, b: &mut Builder, value: Value, name: Name) {
+        if self.keep_names && value.source_name(b).is_none() {
+            b.set_source_name(value, name.text);
         }
     }
 
@@ -138,6 +154,7 @@ impl<'a> Translator<'a> {
         let mut arguments = FxHashMap::default();
         for (parameter, argument) in parameters.iter().zip(body.arguments(b).to_vec()) {
             b.set_argument_location(argument, parameter.location);
+            self.keep_name(b, argument, *parameter);
             if arguments.insert(parameter.text, Meaning::Tensor(argument)).is_some() {
                 let message = format_args!("'{}' has two parameters named '{}'", name.text, parameter.text);
                 return Err(Diagnostic::error(parameter.location, message).into());
@@ -152,7 +169,15 @@ impl<'a> Translator<'a> {
         match self.purpose {
             Purpose::Module => {}
             Purpose::Program => b.set_attr(op, "sym_visibility", Some(Attr::string("private"))),
-            Purpose::Library => b.set_attr(op, "llvm.emit_c_interface", Some(Attr::unit())),
+            Purpose::Library => {
+                let written = |ty: Type| format!("tensor[{}]", Shown(ty.shape().unwrap_or_default()));
+                let declared =
+                    parameters.iter().zip(inputs).map(|(name, ty)| format!("{}: {}", name.text, written(ty)));
+                let list = declared.collect::<Vec<_>>().join(", ");
+                let comment = format!("{}({list}) -> {}; the caller frees it", name.text, written(result.ty(b)));
+                b.set_attr(op, "tahr.header_comment", Some(Attr::string(comment)));
+                b.set_attr(op, "llvm.emit_c_interface", Some(Attr::unit()));
+            }
         }
         Ok(Function { op, parameters })
     }

@@ -48,7 +48,8 @@ const LIBRARY: &str = "BUFSIZ EOF FILE I INFINITY NAN NULL abort abs accept acce
     strcpy strcspn strdup strerror strftime strlen strncat strncmp strncpy strndup strnlen strpbrk strrchr strsep strspn \
     strstr strtod strtof strtok strtol strtold strtoll strtoul strtoull strxfrm swab sync syscall sysconf system time \
     timezone tmpfile tmpnam toascii tolower toupper truncate uint ulong ungetc unlink unsetenv ushort usleep va_arg \
-    va_copy va_end va_list va_start valloc vfprintf vprintf vsnprintf vsprintf wait wcstombs wctomb write";
+    va_copy va_end va_list va_start valloc vfprintf vprintf vsnprintf vsprintf wait wcstombs wctomb write \
+    acct clone err errx flock glob lfind login mount splice tee times warn warnx";
 
 const RUNTIME: &str = "memrefCopy nanoTime printBF16 printCString printClose printComma printF16 printF32 printF64 \
     printFlops printI64 printNewline printOpen printString printU64 rtclock rtdrand rtrand rtsrand";

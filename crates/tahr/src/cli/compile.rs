@@ -127,10 +127,10 @@ impl Common {
     }
 
     fn read(&self, purpose: Purpose) -> Outcome<Program> {
-        let input = Input::read(&self.file)?;
+        let (input, context) = (Input::read(&self.file)?, tahr::context());
         let parsed = match input.is_mountain_goat() {
-            true => mg::translate(&input.text, Location::file(&input.name, 1, 1), purpose),
-            false => Module::parse(&tahr::context(), &input.text, &input.name),
+            true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), purpose),
+            false => Module::parse(&context, &input.text, &input.name),
         };
         let module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
         input.show(&module.warnings);

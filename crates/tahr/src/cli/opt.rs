@@ -123,7 +123,7 @@ impl Session<'_> {
     ) -> Result<String, Diagnostics> {
         let (arguments, context) = (self.arguments, self.context);
         let mut module = self.timed("parser", || match input.is_mountain_goat() {
-            true => mg::translate(text, start, Purpose::Module),
+            true => mg::translate(context, text, start, Purpose::Module),
             false => Module::parse_unverified(context, text, start),
         })?;
         warnings.append(&mut module.warnings);
