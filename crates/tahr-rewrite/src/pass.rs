@@ -136,6 +136,14 @@ impl<'a> Job<'a> {
         self.text(name).parse().expect("the option is declared as an integer")
     }
 
+    /// Runs another pass on the same op as a part of this one. Options that are not `given` have their defaults.
+    pub fn delegate(&mut self, pass: &'static PassDef, given: &[(&str, &str)]) -> Result {
+        let value =
+            |option: &OptionDef| given.iter().find(|pair| pair.0 == option.name).map_or(option.default, |pair| pair.1);
+        let options: Vec<_> = pass.options.iter().map(|option| value(option).to_owned()).collect();
+        (pass.run)(&mut Job { ir: self.ir, pass, options: &options, report: self.report, ..*self })
+    }
+
     /// Says what an optimisation did, or why it did not, for `--remarks`.
     pub fn remark(&mut self, location: Location, message: impl Display) {
         self.report.remarks.push(Diagnostic::new(Severity::Remark, location, message));

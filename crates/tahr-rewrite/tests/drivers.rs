@@ -76,8 +76,11 @@ fn run(pipeline: &str, text: &str) -> Result<String, String> {
     let (mut context, mut passes) = (Context::new(), Passes::default());
     context.register(&DIALECT);
     passes.register([&FLATTEN, &CIRCLE, &BREAK, &PANIC]);
-    let (mut module, pipeline) = (Module::parse(&context, text, "toy.mlir").unwrap(), Pipeline::parse(&passes, pipeline).unwrap());
-    PassManager::new(&context).run(&pipeline, &mut module, &mut Report::default()).map_err(|errors| errors.to_string())?;
+    let (mut module, pipeline) =
+        (Module::parse(&context, text, "toy.mlir").unwrap(), Pipeline::parse(&passes, pipeline).unwrap());
+    PassManager::new(&context)
+        .run(&pipeline, &mut module, &mut Report::default())
+        .map_err(|errors| errors.to_string())?;
     Ok(module.to_string())
 }
 
@@ -105,7 +108,10 @@ fn a_value_becomes_several_and_a_cast_serves_what_is_left() {
 #[test]
 fn an_op_that_must_go_and_cannot_is_an_error() {
     let error = run("flatten", &PROGRAM.replace("i8, i8", "i8, i8, i8")).unwrap_err();
-    assert!(error.starts_with("toy.mlir:3:14: error: 'toy.swap' op of type") && error.ends_with("by --flatten"), "{error}");
+    assert!(
+        error.starts_with("toy.mlir:3:14: error: 'toy.swap' op of type") && error.ends_with("by --flatten"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -116,7 +122,11 @@ fn patterns_that_go_in_circles_stop() {
 #[test]
 fn a_faulty_pass_is_named_for_each_op_in_order() {
     let errors = run("toy.body(break)", &[PROGRAM; 40].join("\n")).unwrap_err();
-    let lines: Vec<u32> = errors.lines().filter(|line| line.contains("error:")).map(|line| line.split(':').nth(1).unwrap().parse().unwrap()).collect();
+    let lines: Vec<u32> = errors
+        .lines()
+        .filter(|line| line.contains("error:"))
+        .map(|line| line.split(':').nth(1).unwrap().parse().unwrap())
+        .collect();
     assert_eq!(lines, (0..40).map(|copy| 6 * copy + 4).collect::<Vec<_>>());
     assert!(errors.contains("the pass 'break' left this IR"));
     assert!(run("panic", PROGRAM).unwrap_err().ends_with("internal error in the pass 'panic'"));

@@ -94,6 +94,7 @@ impl CompileOptions {
             (Level::O2, "loop-invariant-code-motion"),
         ];
         let chosen: Vec<_> = on_functions.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
+        steps.push("convert-mg-to-affine".into());
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
         steps.extend(LOWERING.map(String::from));

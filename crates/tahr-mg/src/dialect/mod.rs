@@ -1,6 +1,6 @@
 //! The ops of the `mg` dialect.
 
-mod folds;
+pub(crate) mod folds;
 mod kinds;
 pub(crate) mod shapes;
 
