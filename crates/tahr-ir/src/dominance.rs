@@ -1,7 +1,6 @@
 //! Which definitions are sure to have run when an op does.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use crate::storage::{HandleMap, HandleSet};
 use crate::{Block, Definition, Ir, Op, Region, Value};
 
 impl Region {
@@ -11,7 +10,7 @@ impl Region {
         if entry.successors(ir).is_empty() {
             return vec![entry];
         }
-        let mut seen = FxHashSet::from_iter([entry]);
+        let mut seen = HandleSet::from_iter([entry]);
         let (mut order, mut path) = (Vec::new(), vec![(entry, entry.successors(ir).iter().rev())]);
         while let Some((block, successors)) = path.last_mut() {
             match successors.find(|&&next| seen.insert(next)) {
@@ -32,14 +31,14 @@ pub struct DominatorTree {
     /// The blocks, each followed at once by all that it dominates.
     order: Vec<Block>,
     /// For each block: its position in `order`, how many blocks it dominates, and its immediate dominator.
-    nodes: FxHashMap<Block, (usize, usize, Block)>,
+    nodes: HandleMap<Block, (usize, usize, Block)>,
 }
 
 impl DominatorTree {
     /// Computes the tree by Cooper, Harvey and Kennedy's iteration over the reverse post-order.
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks = region.reverse_post_order(ir);
-        let rank: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+        let rank: HandleMap<_, _> = blocks.iter().copied().zip(0..).collect();
         let mut parent: Vec<usize> = (0..blocks.len()).map(|block| if block == 0 { 0 } else { usize::MAX }).collect();
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -58,7 +57,7 @@ impl DominatorTree {
 
         let mut size = vec![1; blocks.len()];
         (1..blocks.len()).rev().for_each(|block| size[parent[block]] += size[block]);
-        let (mut order, mut nodes) = (blocks.clone(), FxHashMap::default());
+        let (mut order, mut nodes) = (blocks.clone(), HandleMap::default());
         let mut next_child = vec![0; blocks.len()];
         for block in 0..blocks.len() {
             let position = next_child[parent[block]];
@@ -94,7 +93,7 @@ impl DominatorTree {
 
 /// Dominance across nested regions. Trees are made on first use, and hold until blocks or branches change.
 #[derive(Default)]
-pub struct Dominance(FxHashMap<Region, DominatorTree>);
+pub struct Dominance(HandleMap<Region, DominatorTree>);
 
 impl Dominance {
     /// The tree of a region.

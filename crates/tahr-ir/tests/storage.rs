@@ -27,7 +27,8 @@ fn random_edits_keep_order_and_uses() {
     let mut model = vec![make(&mut Builder::new(ir, InsertPoint::End(block), Location::unknown()), &[])];
     for _ in 0..6000 {
         // Most insertions go to one place, which uses up the gaps between sequence numbers.
-        let (place, other) = (if below(4) == 0 { below(model.len()) } else { model.len().min(8) - 1 }, below(model.len()));
+        let (place, other) =
+            (if below(4) == 0 { below(model.len()) } else { model.len().min(8) - 1 }, below(model.len()));
         let (op, value) = (model[place], model[other].result(ir));
         match below(8) {
             0 if place != other => {

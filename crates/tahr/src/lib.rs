@@ -28,6 +28,7 @@ pub use pipelines::{CompileOptions, Level, context, passes};
 pub use tahr_cpu as cpu;
 pub use tahr_dialects as dialects;
 pub use tahr_ir as ir;
+pub use tahr_llvm_ir as llvm_ir;
 pub use tahr_loops as loops;
 pub use tahr_lower as lower;
 pub use tahr_mg as mg;

@@ -113,6 +113,10 @@ impl Val<'_> {
             return self.broadcast().extremum(kind, relaxed, other.broadcast()).lane(0);
         }
         let (left, right) = if self.known_bits().is_some() { (other, self) } else { (self, other) };
+        if right.known_bits() == Some(0) && relaxed.no_signed_zeros && !kind.skips_nan && emitter.machine.x86 {
+            // x86's own instruction gives its second operand if that is a NaN.
+            return right.extremum_of_numbers(kind.greatest, relaxed, left);
+        }
         if kind.greatest && right.known_bits() == Some(0) && emitter.machine.x86 {
             return left.rectified(kind.skips_nan, relaxed);
         }

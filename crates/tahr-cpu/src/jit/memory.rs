@@ -36,7 +36,7 @@ pub(super) struct ZeroPages {
 impl ZeroPages {
     pub fn new(size: u64, alignment: u64) -> Option<Self> {
         let length = usize::try_from(size.checked_add(alignment)?).ok()?;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         // SAFETY: a new anonymous mapping replaces nothing.
         let start =
             unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };

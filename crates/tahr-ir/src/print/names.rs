@@ -6,8 +6,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
+use crate::storage::HandleMap;
 use crate::{Block, Ir, Op, Region, Value};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,7 +31,7 @@ pub(super) struct Name {
 #[derive(Default)]
 pub(super) struct Names {
     values: Vec<Name>,
-    pub(super) blocks: FxHashMap<Block, u32>,
+    pub(super) blocks: HandleMap<Block, u32>,
     text: String,
     /// Where each word ends in `text`.
     words: Vec<usize>,
@@ -140,7 +141,10 @@ impl Chooser<'_> {
         values.iter().for_each(|&value| value.source_name(ir).into_iter().for_each(|name| self.suggest(value, name)));
         if let Some(hook) = op.def(ir).names.filter(|_| !self.generic) {
             hook(op, ir, &mut |value, wish| {
- if wanted(value) { self.suggest(value, wish) } });
+                if wanted(value) {
+                    self.suggest(value, wish)
+                }
+            });
         }
     }
 

@@ -1,15 +1,13 @@
 //! Copying ops, within an arena or from one to another.
 
-use rustc_hash::FxHashMap;
-
-use super::{Block, Ir, Op, Region, Value};
+use super::{Block, HandleMap, Ir, Op, Region, Value};
 use crate::{InsertPoint, OpState};
 
 /// What stands for the original's values and blocks in a copy.
 #[derive(Clone, Default)]
 pub struct Mapping {
-    values: FxHashMap<Value, Value>,
-    blocks: FxHashMap<Block, Block>,
+    values: HandleMap<Value, Value>,
+    blocks: HandleMap<Block, Block>,
 }
 
 impl Mapping {

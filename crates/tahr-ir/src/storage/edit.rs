@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Block, Ir, Op, OpData, Owner, Slot, Span, Step, Use, UseLink, Value, Walk};
+use super::{Block, ExtraData, Ir, Op, OpData, Owner, Slot, Span, Step, Use, UseLink, Value, Walk};
 use crate::{Attr, InsertPoint, Location, NamedAttr, OpState, Type, intern};
 
 impl Ir {
@@ -24,19 +24,24 @@ impl Ir {
         let data = OpData {
             def: state.def,
             location: state.location,
-            attributes: dictionary(state.attributes),
             order: 0,
             block: None,
             prev: None,
             next: None,
             operands: self.append_operands(op, &state.operands),
             results,
-            regions: Span::append(&mut self.op_regions, state.regions),
-            successors: Span::append(&mut self.successors, state.successors),
+            extra: None,
             properties,
             erased: false,
         };
         self.ops.push(data);
+        if !(state.attributes.is_empty() && state.regions.is_empty() && state.successors.is_empty()) {
+            *self.extra_mut(op) = ExtraData {
+                attributes: dictionary(state.attributes),
+                regions: Span::append(&mut self.op_regions, state.regions),
+                successors: Span::append(&mut self.successors, state.successors),
+            };
+        }
         op
     }
 
@@ -92,7 +97,9 @@ impl Ir {
                 for position in 0..inner.successors(self).len() {
                     self.forget_branch(inner, inner.successors(self)[position]);
                 }
-                self.ops[inner].successors.len = 0;
+                if let Some(extra) = self.ops[inner].extra {
+                    self.extras[extra].successors.len = 0;
+                }
                 self.ops[inner].erased = true;
                 self.erased_ops += 1;
             }
@@ -166,7 +173,8 @@ impl Ir {
     /// Changes where one edge of a branch leads.
     pub fn set_successor(&mut self, op: impl Into<Op>, position: usize, block: Block) {
         let op = op.into();
-        let old = std::mem::replace(&mut self.successors[self.ops[op].successors.range()][position], block);
+        let edges = self.extra(op).successors.range();
+        let old = std::mem::replace(&mut self.successors[edges][position], block);
         self.forget_branch(op, old);
         self.blocks[block].branches.push(op);
         self.touch(op);
@@ -186,7 +194,7 @@ impl Ir {
             return self.set_property(op, slot, value);
         }
         let others = op.attributes(self).iter().copied().filter(|entry| entry.0 != name);
-        self.ops[op].attributes = dictionary(others.chain(value.map(|value| (intern(name), value))).collect());
+        self.extra_mut(op).attributes = dictionary(others.chain(value.map(|value| (intern(name), value))).collect());
         self.touch(op);
     }
 

@@ -8,6 +8,7 @@
 mod blocks;
 mod clone;
 mod edit;
+mod handle_map;
 mod order;
 mod query;
 mod walk;
@@ -16,6 +17,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
 pub use clone::Mapping;
+pub(crate) use handle_map::{HandleMap, HandleSet};
 pub use query::{Definition, Use};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -70,6 +72,8 @@ handles! {
     Value: ValueData in values,
     /// A place in the operand pool.
     Slot: UseLink in uses,
+    /// The rarer parts of an op.
+    Extra: ExtraData in extras,
 }
 
 /// A run of entries in a pool.
@@ -101,8 +105,6 @@ impl Span {
 pub struct OpData {
     def: &'static OpDef,
     location: Location,
-    /// The dictionary of attributes that are not properties.
-    attributes: Option<Attr>,
     /// Grows along a block, with gaps.
     order: u64,
     block: Option<Block>,
@@ -110,11 +112,19 @@ pub struct OpData {
     next: Option<Op>,
     operands: Span,
     results: Span,
-    regions: Span,
-    successors: Span,
+    extra: Option<Extra>,
     /// Where the op's slots start; the definition says how many there are.
     properties: u32,
     erased: bool,
+}
+
+/// The parts that most ops lack, kept apart so that a walk reads less memory.
+#[derive(Clone, Copy, Default)]
+pub struct ExtraData {
+    /// The dictionary of attributes that are not properties.
+    attributes: Option<Attr>,
+    regions: Span,
+    successors: Span,
 }
 
 #[derive(Clone, Default)]
@@ -159,7 +169,7 @@ pub struct UseLink {
     next: Option<Slot>,
 }
 
-const _: () = assert!(size_of::<OpData>() <= 96 && size_of::<ValueData>() <= 24 && size_of::<UseLink>() == 12);
+const _: () = assert!(size_of::<OpData>() <= 72 && size_of::<ValueData>() <= 24 && size_of::<UseLink>() == 12);
 
 /// An arena of ops, blocks, regions and values.
 ///
@@ -167,6 +177,7 @@ const _: () = assert!(size_of::<OpData>() <= 96 && size_of::<ValueData>() <= 24 
 #[derive(Clone, Default)]
 pub struct Ir {
     ops: Vec<OpData>,
+    extras: Vec<ExtraData>,
     blocks: Vec<BlockData>,
     regions: Vec<RegionData>,
     values: Vec<ValueData>,
@@ -225,6 +236,19 @@ impl Ir {
         if let Some(journal) = &mut self.journal {
             journal.push(op);
         }
+    }
+
+    #[inline]
+    fn extra(&self, op: Op) -> ExtraData {
+        self.ops[op].extra.map_or_else(ExtraData::default, |extra| self.extras[extra])
+    }
+
+    fn extra_mut(&mut self, op: Op) -> &mut ExtraData {
+        let extra = *self.ops[op].extra.get_or_insert_with(|| {
+            self.extras.push(ExtraData::default());
+            Extra::new(self.extras.len() - 1)
+        });
+        &mut self.extras[extra]
     }
 
     fn new_value(&mut self, ty: Type, owner: Owner) -> Value {

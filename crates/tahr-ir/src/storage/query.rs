@@ -141,7 +141,7 @@ impl Op {
 
     /// The attributes that are not properties, in order of name.
     pub fn attributes(self, ir: &Ir) -> &'static [NamedAttr] {
-        ir.ops[self].attributes.and_then(Attr::as_dictionary).unwrap_or_default()
+        ir.extra(self).attributes.and_then(Attr::as_dictionary).unwrap_or_default()
     }
 
     /// The property or attribute called `name`.
@@ -149,9 +149,9 @@ impl Op {
         let def = self.def(ir);
         match def.property_slot(name) {
             Some(slot) => self.properties(ir)[slot],
-            None if def.is_registered() => ir.ops[self].attributes?.get(name),
+            None if def.is_registered() => ir.extra(self).attributes?.get(name),
             None => {
-                [self.properties(ir)[0], ir.ops[self].attributes].into_iter().find_map(|entries| entries?.get(name))
+                [self.properties(ir)[0], ir.extra(self).attributes].into_iter().find_map(|entries| entries?.get(name))
             }
         }
     }
@@ -159,13 +159,13 @@ impl Op {
     /// All regions.
     #[inline]
     pub fn regions(self, ir: &Ir) -> &[Region] {
-        &ir.op_regions[ir.ops[self].regions.range()]
+        &ir.op_regions[ir.extra(self).regions.range()]
     }
 
     /// The blocks that the op may branch to.
     #[inline]
     pub fn successors(self, ir: &Ir) -> &[Block] {
-        &ir.successors[ir.ops[self].successors.range()]
+        &ir.successors[ir.extra(self).successors.range()]
     }
 
     /// The block that holds the op.

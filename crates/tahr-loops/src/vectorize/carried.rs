@@ -22,6 +22,9 @@ pub(super) struct Reduction {
     pub(super) kind: CombiningKind,
     /// The flags that all its ops have.
     pub(super) fastmath: FastMath,
+    /// Whether it is a sum of floats that is never -0 after a round. Its accumulators then start at +0, and can never
+    /// become -0 either, so it does not matter which sign a zero has that is added to them.
+    pub(super) hides_zero_signs: bool,
 }
 
 pub(super) struct Carried {
@@ -34,6 +37,14 @@ pub(super) struct Carried {
 }
 
 impl Carried {
+    /// Whether `term` is only added to this value, and the sign that it has as a zero cannot show.
+    pub(super) fn hides_zero_sign_of(&self, ir: &Ir, term: Value) -> bool {
+        let user = |value: &Value| value.single_use(ir).map(|only| only.user);
+        let partials = std::iter::successors(Some(self.current), |partial| user(partial)?.results(ir).first().copied());
+        self.reduction.is_some_and(|reduction| reduction.hides_zero_signs)
+            && partials.take_while(|&partial| partial != self.next).any(|partial| user(&partial) == user(&term))
+    }
+
     pub(super) fn cell_ops(&self) -> Vec<Op> {
         if let Home::Cell { load, store } = self.home { vec![load, store] } else { Vec::new() }
     }
@@ -45,7 +56,7 @@ pub(super) fn of_arguments(ir: &Ir, for_op: scf::For) -> Vec<Carried> {
         home: Home::Argument(position),
         current,
         next,
-        reduction: reduction(ir, current, next),
+        reduction: reduction(ir, current, next, Some(for_op.init_args(ir)[position])),
     };
     pairs.map(carried).collect()
 }
@@ -61,22 +72,31 @@ pub(super) fn of_cells(ir: &Ir, body: &Body) -> Vec<Carried> {
             .next()
             .filter(|load| load.stored.is_none() && load.motion == Motion::Fixed && same_place.count() == 1)?;
         let (home, current) = (Home::Cell { load: load.op, store: store.op }, load.op.result(ir));
-        Some(Carried { home, current, next, reduction: reduction(ir, current, next) })
+        Some(Carried { home, current, next, reduction: reduction(ir, current, next, None) })
     };
     body.accesses.iter().filter_map(cell).collect()
 }
 
 /// Follows the ops from `current` to `next`. Nothing else may see a partial result, and all must combine alike.
-fn reduction(ir: &Ir, current: Value, next: Value) -> Option<Reduction> {
-    let (mut value, mut found) = (current, None::<Reduction>);
+fn reduction(ir: &Ir, current: Value, next: Value, initial: Option<Value>) -> Option<Reduction> {
+    let (mut value, mut steps) = (current, Vec::new());
     while value != next {
         let (op, kind) = step(ir, value)?;
-        let flags = op.attr(ir, "fastmath").and_then(FastMath::from_attr).unwrap_or_default();
-        let earlier = found.unwrap_or(Reduction { kind, fastmath: flags });
-        found = Some(Reduction { kind, fastmath: earlier.fastmath & flags }).filter(|_| earlier.kind == kind);
-        value = found.map(|_| op.result(ir))?;
+        steps.push((op, kind));
+        value = op.result(ir);
     }
-    let reduction = found.filter(|_| next.single_use(ir).is_some() && is_lane_type(next.ty(ir)))?;
+    let kind = steps.first()?.1;
+    if steps.iter().any(|step| step.1 != kind) || next.single_use(ir).is_none() || !is_lane_type(next.ty(ir)) {
+        return None;
+    }
+    let ops = || steps.iter().map(|step| step.0);
+    let flags = ops().map(|op| op.attr(ir, "fastmath").and_then(FastMath::from_attr).unwrap_or_default());
+    // A sum is -0 only if all its terms are. A fused product can round to -0 by itself.
+    let adds_other =
+        |op: Op| op.is::<arith::AddF>(ir) && op.operands(ir).iter().any(|&term| is_never_negative_zero(ir, term));
+    let hides_zero_signs = ops().all(|op| op.is::<arith::AddF>(ir) || op.is::<arith::SubF>(ir))
+        && (initial.is_some_and(|first| is_never_negative_zero(ir, first)) || ops().any(adds_other));
+    let reduction = Reduction { kind, fastmath: flags.reduce(|all, more| all & more)?, hides_zero_signs };
     let allows = |flag| reduction.fastmath.contains(flag);
     let keeps_result = match reduction.kind {
         CombiningKind::Add | CombiningKind::Mul if next.ty(ir).is_float() => allows(FastMath::REASSOC),
@@ -85,6 +105,15 @@ fn reduction(ir: &Ir, current: Value, next: Value) -> Option<Reduction> {
         _ => true,
     };
     keeps_result.then_some(reduction)
+}
+
+/// Whether a float is a constant other than -0, or a maximum with one that is not negative.
+fn is_never_negative_zero(ir: &Ir, value: Value) -> bool {
+    let constant = |value: &Value| value.constant(ir)?.as_float();
+    match value.defined_by::<arith::MaximumF>(ir) {
+        Some(maximum) => maximum.operands(ir).iter().filter_map(constant).any(|floor| !floor.is_negative()),
+        None => constant(&value).is_some_and(|number| !(number.is_zero() && number.is_negative())),
+    }
 }
 
 /// The op that combines `partial` with something else, if that is all that is done with it.

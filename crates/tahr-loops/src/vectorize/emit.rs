@@ -89,6 +89,7 @@ fn neutral(b: &mut Builder, carried: &Carried, first: Value, shape: Shape) -> Va
     let ty = || Type::vector(&[shape.lanes.into()], first.ty(b));
     match carried.reduction.map(|reduction| (reduction.kind, ty())) {
         None => first,
+        Some((_, ty)) if carried.reduction.is_some_and(|sum| sum.hides_zero_signs) => arith::float(b, ty, 0.0),
         Some((kind @ (CombiningKind::Add | CombiningKind::Mul | CombiningKind::Xor), ty)) => {
             arith::constant(b, kind.identity(ty).expect("the loop combines values of this type in this way"))
         }

@@ -1,8 +1,9 @@
 //! The work of a loop's body for one vector of rounds.
 
 use rustc_hash::FxHashMap;
-use tahr_dialects::{arith, vector};
-use tahr_ir::{Attr, Builder, Dense, Mapping, Op, OpState, Type, Value};
+use tahr_dialects::arith::{self, FastMath};
+use tahr_dialects::vector;
+use tahr_ir::{Attr, Builder, Dense, Mapping, Op, OpState, Property, Type, Value};
 
 use super::access::Access;
 use super::body::{Body, Class};
@@ -150,6 +151,12 @@ impl<'a, 'o> Round<'a, 'o> {
             state.def.property_slot("overflowFlags").filter(|_| self.body.class_of(b, op) == Some(Class::Partial))
         {
             state.properties[slot] = None;
+        }
+        // Getting the sign of a zero right is most of what a minimum or maximum costs.
+        let is_extreme = op.is::<arith::MaximumF>(b) || op.is::<arith::MinimumF>(b);
+        if is_extreme && self.body.carried.iter().any(|carried| carried.hides_zero_sign_of(b, op.result(b))) {
+            let flags = state.attr("fastmath").and_then(FastMath::from_attr).unwrap_or_default();
+            state.set_attr("fastmath", (flags | FastMath::NSZ).into_attr());
         }
         let widened = b.build(state);
         self.vectors.extend(op.results(b).iter().copied().zip(widened.results(b).iter().copied()));

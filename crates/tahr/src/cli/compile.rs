@@ -76,6 +76,8 @@ enum Emit {
     Asm,
     /// Cranelift's IR
     Clif,
+    /// LLVM IR text
+    LlvmIr,
     /// The program as it was read, or as the Mountain Goat front end translates it
     Mlir,
 }
@@ -232,6 +234,7 @@ impl Build {
             Emit::Obj | Emit::Lib => cpu::emit_object(module, machine, options),
             Emit::Asm => cpu::emit_assembly(module, machine, options).map(String::into_bytes),
             Emit::Clif => cpu::emit_clif(module, machine, options).map(String::into_bytes),
+            Emit::LlvmIr => tahr::llvm_ir::emit(module, &machine.triple()).map(String::into_bytes),
             Emit::Mlir => Ok(module.to_string().into_bytes()),
         })?;
         if self.emit == Emit::Lib {
