@@ -125,7 +125,7 @@ fn c_calls_an_object() {
     run("cc", &[&caller, &object, "-o", &program], "").ok();
     assert_eq!(run(&program, &[], "").ok().lines().map(str::trim).collect::<Vec<_>>(), ["6 8 10 12"; 2]);
     assert!(fs::read_to_string(&header).unwrap().contains("_mlir_ciface_"));
-    run("cc", &["-fsyntax-only", "-Wall", "-Werror", "-x", "c", &header], "").ok();
+    run("cc", &["-fsyntax-only", "-Wall", "-Werror", "-include", &header, "-x", "c", "/dev/null"], "").ok();
 }
 
 #[test]
