@@ -1,0 +1,4 @@
+//! isl's notation and the constraint-matrix form.
+
+mod matrix;
+mod print;
