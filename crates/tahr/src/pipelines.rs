@@ -94,7 +94,8 @@ impl CompileOptions {
             (Level::O2, "loop-invariant-code-motion"),
         ];
         let chosen: Vec<_> = on_functions.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
-        steps.push("convert-mg-to-affine".into());
+        let reductions = if self.level == Level::O3 { "jammed" } else { "plain" };
+        steps.push(format!("convert-mg-to-affine{{reductions={reductions} check-allocations=true}}"));
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
         steps.extend(LOWERING.map(String::from));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use tahr_dialects::arith::{self, IntPredicate};
 use tahr_dialects::memref::{self, Slice};
 use tahr_dialects::mixed::Mixed;
-use tahr_ir::{Builder, InsertPoint, Ir, Location, Result, Traits, Value};
+use tahr_ir::{Builder, InsertPoint, Ir, Location, Result, Traits, Type, Value};
 
 use super::fusion::{self, Launch, Schedule, Step};
 use super::graph::{Foreign, Graph, Handover, Id, Kind, Size};
@@ -22,12 +22,13 @@ pub(super) struct Emitter<'a> {
 }
 
 /// Gives what replaces each value that is used outside the graph.
-pub(super) fn emit(ir: &mut Ir, symbols: &mut Symbols, graph: &Graph, short: usize) -> Result<Vec<(Value, Value)>> {
-    let schedule = &fusion::schedule(graph);
+pub(super) fn emit(ir: &mut Ir, symbols: &mut Symbols, graph: &Graph, is_routine: bool) -> Result<Vec<(Value, Value)>> {
+    let (schedule, short) = (&fusion::schedule(graph, symbols.options.style), symbols.options.short_block);
     let (steps, block) = (&schedule.steps, graph.block);
     // Anywhere else, a dynamic extent need not be a valid affine symbol.
     let is_in_scope = block.parent(ir).is_some_and(|op| op.has(ir, Traits::AffineScope));
-    let shares_kernels = !is_in_scope || steps.iter().filter(|step| step.launch.is_some()).count() > short;
+    let shares_kernels =
+        is_routine || !is_in_scope || steps.iter().filter(|step| step.launch.is_some()).count() > short;
     let (values, replacements) = Default::default();
     let mut emitter = Emitter { graph, schedule, symbols, values, replacements, shares_kernels };
 
@@ -67,17 +68,17 @@ impl Emitter<'_> {
         }
     }
 
-    fn allocate(&self, b: &mut Builder, id: Id) -> Value {
+    fn allocate(&mut self, b: &mut Builder, id: Id) -> Result<Value> {
         let node = &self.graph.nodes[id];
         let sizes: Vec<_> = node.shape.iter().filter_map(|&size| self.size(size).as_value()).collect();
-        memref::Alloc::emit(b, node.buffer_type(), &sizes, &[])
+        self.symbols.allocate(b, node.buffer_type(), &sizes)
     }
 
     /// Gives a node memory of its own.
-    pub(super) fn create(&mut self, b: &mut Builder, id: Id) -> Value {
-        let buffer = self.allocate(b, id);
+    pub(super) fn create(&mut self, b: &mut Builder, id: Id) -> Result<Value> {
+        let buffer = self.allocate(b, id)?;
         self.values.insert(id, (buffer, true));
-        buffer
+        Ok(buffer)
     }
 
     /// Frees the memory of a node, if it is this block's and no step from `next_step` on touches it.
@@ -125,15 +126,16 @@ impl Emitter<'_> {
                 let (buffer, axis) = (self.buffer(b, node.inputs[0]), arith::index(b, axis as i64));
                 memref::Dim::emit(b, buffer, axis)
             }
-            &Kind::Product(x, y) => multiply(b, self.size(x), self.size(y)).materialize(b),
+            &Kind::Product(x, y) => {
+                let [x, y] = [x, y].map(|size| self.size(size));
+                self.symbols.check_product(b, [x, y])?;
+                multiply(b, x, y).materialize(b)
+            }
             Kind::Compare(x, y, message) => {
                 let sizes = [x, y].map(|&size| self.size(size).materialize(b));
                 return self.symbols.check(b, IntPredicate::Ne, sizes, message);
             }
-            Kind::Foreign(foreign) => {
-                self.hand_over(b, foreign, &node.inputs, position);
-                return Ok(());
-            }
+            Kind::Foreign(foreign) => return self.hand_over(b, foreign, &node.inputs, position),
             _ => unreachable!("any other step launches a kernel"),
         };
         self.values.insert(id, (value, matches!(node.kind, Kind::Given { .. })));
@@ -142,11 +144,11 @@ impl Emitter<'_> {
 
     fn launch(&mut self, b: &mut Builder, id: Id, launch: &Launch) -> Result {
         let kernel = &self.schedule.kernels[launch.kernel];
-        if kernel.nest.is_some() {
-            self.create(b, id);
+        if kernel.has_result() {
+            self.create(b, id)?;
         }
         let mut arguments: Vec<_> = launch.buffers.iter().map(|&buffer| self.buffer(b, buffer)).collect();
-        arguments.extend(launch.numbers.iter().map(|&number| arith::float(b, tahr_ir::Type::f64(), number)));
+        arguments.extend(launch.numbers.iter().map(|&bits| arith::float(b, Type::f64(), f64::from_bits(bits))));
         arguments.extend(launch.extents.iter().map(|extent| self.values[extent].0));
         match self.shares_kernels {
             true => self.symbols.call(b, kernel, &arguments),
@@ -154,7 +156,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn hand_over(&mut self, b: &mut Builder, foreign: &Foreign, inputs: &[Id], position: usize) {
+    fn hand_over(&mut self, b: &mut Builder, foreign: &Foreign, inputs: &[Id], position: usize) -> Result {
         for &(value, size) in &foreign.sizes {
             let size = self.size(size);
             self.replacements.entry(value).or_insert_with(|| size.materialize(b));
@@ -167,7 +169,7 @@ impl Emitter<'_> {
             let mut disown = || self.values.get_mut(&owner).is_some_and(|entry| std::mem::take(&mut entry.1));
             match handover {
                 Handover::Give(_) if !(is_last_use && disown()) => {
-                    let original = std::mem::replace(&mut buffer, self.allocate(b, input));
+                    let original = std::mem::replace(&mut buffer, self.allocate(b, input)?);
                     memref::Copy::build(b, original, buffer);
                 }
                 Handover::Escape(_) => _ = disown(),
@@ -185,6 +187,7 @@ impl Emitter<'_> {
                 }
             }
         }
+        Ok(())
     }
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Graph, Id, Kind, Shape, Size};
-use super::kernel::{Axes, Function, Kernel, Nest, Term};
+use super::kernel::{Axes, Function, Kernel, Nest, Term, Work};
+use super::nest::Style;
 use crate::{Arithmetic, Reduction};
 
 /// A chain of maps is cut once it has this many. Longer ones would keep all their inputs alive at once.
@@ -21,7 +22,8 @@ pub(super) struct Launch {
     pub(super) kernel: usize,
     /// The node for each buffer.
     pub(super) buffers: SmallVec<[Id; 4]>,
-    pub(super) numbers: SmallVec<[f64; 2]>,
+    /// The bits of each number.
+    pub(super) numbers: SmallVec<[u64; 2]>,
     /// The node for each dynamic extent.
     pub(super) extents: SmallVec<[Id; 2]>,
 }
@@ -50,21 +52,27 @@ pub(super) struct Schedule {
     pub(super) last_step: Vec<usize>,
 }
 
-pub(super) fn schedule(graph: &Graph) -> Schedule {
-    let fused = schedule_with(graph, LONGEST_CHAIN);
+pub(super) fn schedule(graph: &Graph, style: Style) -> Schedule {
+    let fused = schedule_with(graph, style, LONGEST_CHAIN);
     if fused.kernels.len() <= MANY_KERNELS {
         return fused;
     }
-    Some(schedule_with(graph, 1)).filter(|plain| 2 * plain.kernels.len() <= fused.kernels.len()).unwrap_or(fused)
+    Some(schedule_with(graph, style, 1)).filter(|plain| 2 * plain.kernels.len() <= fused.kernels.len()).unwrap_or(fused)
 }
 
-fn schedule_with(graph: &Graph, longest_chain: u32) -> Schedule {
-    let is_stored = choose_stored(graph, longest_chain);
+fn schedule_with(graph: &Graph, style: Style, longest_chain: u32) -> Schedule {
+    let is_stored = choose_stored(graph, style, longest_chain);
     let (mut steps, mut kernels, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
     for (id, node) in graph.nodes.iter().enumerate().filter(|&(id, _)| is_stored[id]) {
         let launch = match node.kind {
             Kind::Constant(_) | Kind::Reshape | Kind::Given { is_owned: false, .. } => continue,
-            Kind::Fill(_) | Kind::Map(..) | Kind::View(_) | Kind::Reduce(..) | Kind::Matmul(_) | Kind::Print => {
+            Kind::Fill(_)
+            | Kind::Map(..)
+            | Kind::View(_)
+            | Kind::Reduce(..)
+            | Kind::Matmul(_)
+            | Kind::Print
+            | Kind::Call(_) => {
                 let (kernel, launch) = Cutter::new(graph, &is_stored).cut(id);
                 let kernel = *known.entry(kernel).or_insert_with_key(|kernel| {
                     kernels.push(kernel.clone());
@@ -84,7 +92,7 @@ fn schedule_with(graph: &Graph, longest_chain: u32) -> Schedule {
 }
 
 /// For each node, whether it stands by itself: it is neither dead nor a part of its readers.
-fn choose_stored(graph: &Graph, longest_chain: u32) -> Vec<bool> {
+fn choose_stored(graph: &Graph, style: Style, longest_chain: u32) -> Vec<bool> {
     let nodes = &graph.nodes;
     // How often each element would be computed, where 2 stands for more.
     let (mut reads, mut is_stored) = (vec![0u8; nodes.len()], vec![false; nodes.len()]);
@@ -101,10 +109,10 @@ fn choose_stored(graph: &Graph, longest_chain: u32) -> Vec<bool> {
                 Kind::Map(..) if position > 0 && input == node.inputs[0] => continue,
                 Kind::Map(..) | Kind::Reduce(..) => (false, false),
                 Kind::View(axes) => (axes.contains(&None), false),
-                // The innermost loop runs along the rows of the right side, so these must lie in one piece.
+                // Vectors run along the rows of the right side, so these must lie in one piece.
                 Kind::Matmul(_) => {
                     let is_turned = matches!(&nodes[input].kind, Kind::View(axes) if axes[0] == Some(1));
-                    (true, position == 1 && is_turned && node.shape[1] != Size::Static(1))
+                    (true, style == Style::Jammed && position == 1 && is_turned && node.shape[1] != Size::Static(1))
                 }
                 _ => (false, true),
             };
@@ -138,10 +146,17 @@ impl<'a> Cutter<'a> {
 
     fn cut(mut self, id: Id) -> (Kernel, Launch) {
         let node = &self.graph.nodes[id];
-        let nest = (!matches!(node.kind, Kind::Print)).then(|| self.nest(id));
-        self.launch.buffers.push(if nest.is_some() { id } else { node.inputs[0] });
+        let work = match node.kind {
+            Kind::Print => Work::Print,
+            Kind::Call(routine) => Work::Call(routine),
+            _ => Work::Nest(self.nest(id)),
+        };
+        if !matches!(work, Work::Nest(_)) {
+            self.launch.buffers.extend_from_slice(&node.inputs);
+        }
+        self.launch.buffers.extend((work != Work::Print).then_some(id));
         let buffers = self.launch.buffers.iter().map(|&buffer| self.graph.nodes[buffer].static_shape()).collect();
-        (Kernel { buffers, numbers: self.launch.numbers.len(), nest }, self.launch)
+        (Kernel { buffers, numbers: self.launch.numbers.len(), work }, self.launch)
     }
 
     fn nest(&mut self, id: Id) -> Nest {

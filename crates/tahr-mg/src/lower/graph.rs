@@ -10,7 +10,7 @@ use crate::Reduction;
 /// The position of a node in its graph.
 pub(super) type Id = usize;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Size {
     Static(i64),
     /// The number that a node gives.
@@ -25,6 +25,7 @@ impl Size {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     /// A buffer that exists already, and whether this block must free it.
     Given {
@@ -33,8 +34,8 @@ pub(super) enum Kind {
     },
     /// Elements that are not all equal.
     Constant(Attr),
-    /// One number in every place.
-    Fill(f64),
+    /// The number with these bits in every place.
+    Fill(u64),
     /// A function of the elements of the inputs.
     Map(Function, FastMath),
     /// The input, which is no view, stretched or with its axes reordered.
@@ -44,6 +45,8 @@ pub(super) enum Kind {
     Reduce(Reduction, usize, FastMath),
     Matmul(FastMath),
     Print,
+    /// What the routine at a position makes of the inputs.
+    Call(usize),
     /// An `index` that exists already, and must not be negative.
     Index(Value),
     /// The size of an axis of the input.
@@ -55,6 +58,7 @@ pub(super) enum Kind {
 }
 
 /// An op that stays.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Foreign {
     pub(super) op: Op,
     /// How it gets each input.
@@ -63,7 +67,7 @@ pub(super) struct Foreign {
     pub(super) sizes: Vec<(Value, Size)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Handover {
     /// As the operand at a position, which it only reads.
     Lend(usize),
@@ -98,6 +102,14 @@ pub(super) struct Graph {
     pub(super) nodes: Vec<Node>,
     /// The ops that the nodes replace.
     pub(super) absorbed: Vec<Op>,
+}
+
+/// A function for arguments of certain static shapes.
+pub(super) struct Routine {
+    /// Its first nodes are the arguments.
+    pub(super) graph: Graph,
+    pub(super) parameters: usize,
+    pub(super) result: Id,
 }
 
 impl Graph {

@@ -43,18 +43,30 @@ pub(super) struct Nest {
     pub(super) output: Axes,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Work {
+    Nest(Nest),
+    /// The routine at a position fills the last buffer.
+    Call(usize),
+    Print,
+}
+
 /// Its parameters are the buffers, then the numbers, then the dynamic extents.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Kernel {
     pub(super) buffers: SmallVec<[SmallVec<[i64; 2]>; 4]>,
     pub(super) numbers: usize,
-    /// Without one, it prints its buffer.
-    pub(super) nest: Option<Nest>,
+    pub(super) work: Work,
 }
 
 impl Kernel {
     fn dynamic_extents(&self) -> usize {
-        self.nest.iter().flat_map(|nest| &nest.extents).filter(|&&extent| extent == DYNAMIC).count()
+        let Work::Nest(nest) = &self.work else { return 0 };
+        nest.extents.iter().filter(|&&extent| extent == DYNAMIC).count()
+    }
+
+    pub(super) fn has_result(&self) -> bool {
+        !matches!(self.work, Work::Print)
     }
 
     pub(super) fn is_static(&self) -> bool {

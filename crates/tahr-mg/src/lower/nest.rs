@@ -1,7 +1,7 @@
 //! The loops of a kernel.
 //!
-//! The innermost loop runs along the last axis, so it walks through memory and can be vectorised. A reduction along an
-//! earlier axis keeps its partial results in the output, which adds each sum's terms in their order.
+//! Loops run in the order of the axes, so the innermost walks through memory. In every [`Style`], a reduction takes its
+//! terms in their order.
 
 use tahr_dialects::arith::{self, FastMath, FloatPredicate};
 use tahr_dialects::mixed::{self, Mixed};
@@ -10,6 +10,18 @@ use tahr_ir::{AffineExpr, AffineMap, Builder, Property, Type, Value, with_stack}
 
 use super::kernel::{Axes, Function, Kernel, Nest, Term};
 use crate::{Arithmetic, Reduction};
+
+/// How a reduction is written whose loop is not the last.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Style {
+    /// As perfect nests: one sets the output, and one adds to it.
+    #[default]
+    Plain,
+    /// With its loop moved innermost, so that all loops around it are parallel.
+    Innermost,
+    /// As [`Plain`](Self::Plain), but a large product takes several rows and terms in each round.
+    Jammed,
+}
 
 /// How many terms are added between a load and a store of a partial result in a large product.
 const TERMS_AT_ONCE: i64 = 4;
@@ -21,7 +33,7 @@ const LARGE_PRODUCT: i64 = 8192;
 /// Where each loop stands: a counter, unless it has a single round, and a number to add.
 type Point = Vec<(Option<Value>, i64)>;
 
-pub(super) fn emit(b: &mut Builder, kernel: &Kernel, nest: &Nest, arguments: &[Value]) {
+pub(super) fn emit(b: &mut Builder, kernel: &Kernel, nest: &Nest, style: Style, arguments: &[Value]) {
     let (buffers, rest) = arguments.split_at(kernel.buffers.len());
     let (numbers, extents) = rest.split_at(kernel.numbers);
     let writer = Writer { nest, buffers, numbers, extents: mixed::merge(extents, &nest.extents) };
@@ -33,12 +45,27 @@ pub(super) fn emit(b: &mut Builder, kernel: &Kernel, nest: &Nest, arguments: &[V
         }),
         Some((kind, axis, flags)) => {
             let reducer = Reducer { writer, kind, axis, flags };
-            match nest.extents[axis + 1..].iter().all(|&extent| extent == 1) {
-                true => reducer.in_register(b, &origin),
-                false => reducer.in_memory(b, &origin),
+            let walks = |along: usize| {
+                let last = Some(&Some(along as u32));
+                nest.terms.iter().any(|term| matches!(term, Term::Load(_, axes) if axes.last() == last))
+            };
+            let is_last = nest.extents[axis + 1..].iter().all(|&extent| extent == 1);
+            match nest.extents[..] {
+                _ if style == Style::Innermost || is_last || (walks(axis) && !walks(origin.len() - 1)) => {
+                    reducer.in_register(b, &origin)
+                }
+                [rows, terms, columns] if style == Style::Jammed && axis == 1 && is_large([rows, terms, columns]) => {
+                    reducer.jammed(b, &origin, rows, terms)
+                }
+                _ => reducer.in_memory(b, &origin),
             }
         }
     }
+}
+
+fn is_large(sizes: [i64; 3]) -> bool {
+    let is_static = sizes.iter().all(|&size| size > 0);
+    is_static && sizes[1] >= TERMS_AT_ONCE && sizes.into_iter().fold(1, i64::saturating_mul) >= LARGE_PRODUCT
 }
 
 fn flagged(b: &mut Builder, value: Value, flags: FastMath) -> Value {
@@ -182,9 +209,14 @@ impl Reducer<'_> {
         apply(b, Function::Arithmetic(Arithmetic::Div), self.flags, sum, count)
     }
 
+    /// Runs `body` for each element of the output.
+    fn outputs(&self, b: &mut Builder, origin: &Point, body: Body) {
+        self.writer.loops(b, 0..self.axis, origin, &|b, at| self.writer.loops(b, self.axis + 1..at.len(), at, body));
+    }
+
     fn in_register(&self, b: &mut Builder, origin: &Point) {
         let (writer, axis) = (&self.writer, self.axis);
-        writer.loops(b, 0..axis, origin, &|b, at| {
+        self.outputs(b, origin, &|b, at| {
             let start = self.start(b);
             let rounds =
                 affine::For::with_body(b, 0, bound(writer.extents[axis]), 1, &[start], |b, counter, partial| {
@@ -197,53 +229,57 @@ impl Reducer<'_> {
     }
 
     fn in_memory(&self, b: &mut Builder, origin: &Point) {
-        let is_large = |sizes: [i64; 3]| {
-            sizes.iter().all(|&size| size > 0) && sizes.into_iter().fold(1, i64::saturating_mul) >= LARGE_PRODUCT
-        };
-        match self.writer.nest.extents[..] {
-            [rows, terms, columns] if self.axis == 1 && terms >= TERMS_AT_ONCE && is_large([rows, terms, columns]) => {
-                let together = if rows % ROWS_AT_ONCE == 0 { ROWS_AT_ONCE } else { 1 };
-                repeat(b, 0, rows.into(), together, origin, &|b, at| {
-                    let rows: Vec<_> = (0..together).map(|row| moved(at, 0, (at[0].0, row))).collect();
-                    self.rows(b, &rows, TERMS_AT_ONCE);
-                });
-            }
-            _ => self.writer.loops(b, 0..self.axis, origin, &|b, at| self.rows(b, std::slice::from_ref(at), 1)),
+        let writer = &self.writer;
+        self.begin(b, origin);
+        writer.loops(b, 0..origin.len(), origin, &|b, at| {
+            let partial = writer.load_output(b, at);
+            let total = self.take_in(b, partial, at);
+            writer.store(b, total, at);
+        });
+        self.finish(b, origin);
+    }
+
+    fn begin(&self, b: &mut Builder, origin: &Point) {
+        self.outputs(b, origin, &|b, at| {
+            let start = self.start(b);
+            self.writer.store(b, start, at);
+        });
+    }
+
+    fn finish(&self, b: &mut Builder, origin: &Point) {
+        if self.kind == Reduction::Mean {
+            self.outputs(b, origin, &|b, at| {
+                let sum = self.writer.load_output(b, at);
+                let mean = self.mean(b, sum);
+                self.writer.store(b, mean, at);
+            });
         }
     }
 
-    /// Reduces at some points of the outer loops at once, with `group` terms in each round.
-    fn rows(&self, b: &mut Builder, rows: &[Point], group: i64) {
-        let (writer, axis) = (&self.writer, self.axis);
-        // Stores `new` of each element of the rows. All loads come first, so that equal ones can be shared.
-        let update = |b: &mut Builder, at: &Point, new: &dyn Fn(&mut Builder, &Point) -> Value| {
-            writer.loops(b, axis + 1..at.len(), at, &|b, at| {
-                let points: Vec<Point> = rows.iter().map(|row| [&row[..axis], &at[axis..]].concat()).collect();
-                let values: Vec<_> = points.iter().map(|at| new(b, at)).collect();
-                points.iter().zip(values).for_each(|(at, value)| writer.store(b, value, at));
-            });
-        };
+    /// For three loops, of which the second reduces.
+    fn jammed(&self, b: &mut Builder, origin: &Point, rows: i64, terms: i64) {
+        let (writer, together) = (&self.writer, if rows % ROWS_AT_ONCE == 0 { ROWS_AT_ONCE } else { 1 });
         let add_terms = |b: &mut Builder, at: &Point, count: i64| {
-            update(b, at, &|b, at| {
-                let ((counter, first), partial) = (at[axis], writer.load_output(b, at));
-                (first..first + count)
-                    .fold(partial, |sum, term| self.take_in(b, sum, &moved(at, axis, (counter, term))))
+            writer.loops(b, 2..3, at, &|b, at| {
+                let (rows, (counter, first)) = ((0..together).map(|row| moved(at, 0, (at[0].0, row))), at[1]);
+                let total = |at: Point| {
+                    let partial = writer.load_output(b, &at);
+                    let add = |sum, term| self.take_in(b, sum, &moved(&at, 1, (counter, term)));
+                    ((first..first + count).fold(partial, add), at)
+                };
+                // All loads come first, so that equal ones can be shared.
+                let totals: Vec<_> = rows.map(total).collect();
+                totals.iter().for_each(|(total, at)| writer.store(b, *total, at));
             });
         };
-        update(b, &rows[0], &|b, _| self.start(b));
-        let (grouped, left) = match writer.extents[axis] {
-            Mixed::Static(terms) => (Mixed::Static(terms - terms % group), terms % group),
-            dynamic => (dynamic, 0),
-        };
-        repeat(b, axis, grouped, group, &rows[0], &|b, at| add_terms(b, at, group));
-        if left > 0 {
-            add_terms(b, &moved(&rows[0], axis, (None, grouped.or_dynamic())), left);
-        }
-        if self.kind == Reduction::Mean {
-            update(b, &rows[0], &|b, at| {
-                let sum = writer.load_output(b, at);
-                self.mean(b, sum)
-            });
-        }
+        let left = terms % TERMS_AT_ONCE;
+        self.begin(b, origin);
+        repeat(b, 0, rows.into(), together, origin, &|b, at| {
+            repeat(b, 1, (terms - left).into(), TERMS_AT_ONCE, at, &|b, at| add_terms(b, at, TERMS_AT_ONCE));
+            if left > 0 {
+                add_terms(b, &moved(at, 1, (None, terms - left)), left);
+            }
+        });
+        self.finish(b, origin);
     }
 }

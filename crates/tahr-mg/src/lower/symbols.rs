@@ -1,22 +1,25 @@
 //! What the lowering adds to the module: data, shared kernels, and the declarations of the runtime's functions.
 
 use rustc_hash::FxHashMap;
-use tahr_dialects::{arith, func, llvm, memref, scf};
+use tahr_dialects::{func, llvm, memref};
 use tahr_ir::{Attr, Builder, Dense, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value, ensure};
 
-use super::kernel::Kernel;
-use super::nest;
+use super::kernel::{Kernel, Work};
+use super::{Options, nest};
 
 pub(crate) struct Symbols {
+    pub(super) options: Options,
     module: Op,
     table: SymbolTable,
     data: FxHashMap<Attr, &'static str>,
     kernels: FxHashMap<Kernel, &'static str>,
+    routines: Vec<&'static str>,
 }
 
 impl Symbols {
     pub(crate) fn new(ir: &Ir, module: Op) -> Self {
-        Self { module, table: SymbolTable::new(ir, module), data: FxHashMap::default(), kernels: FxHashMap::default() }
+        let (options, data, kernels, routines) = Default::default();
+        Self { options, module, table: SymbolTable::new(ir, module), data, kernels, routines }
     }
 
     fn end(&self, ir: &Ir) -> InsertPoint {
@@ -31,6 +34,25 @@ impl Symbols {
         // Two libraries that are linked into one program may both have a function of this name.
         b.set_attr(function, "llvm.linkage", Some(Attr::custom(llvm::Linkage::Internal)));
         self.table.insert(name, *function);
+        function
+    }
+
+    /// The same, for a function that fills the last of its buffers and only reads the others.
+    fn filler(&mut self, b: &mut Builder, stem: &str, parameters: &[Type]) -> func::Func {
+        let function = self.function(b, stem, parameters, &[]);
+        // Buffers that are only read may overlap, which `noalias` allows.
+        let promises = |ty: &Type| Attr::dictionary(ty.is_memref().then(|| ("llvm.noalias", Attr::unit())));
+        b.set_attr(function, "arg_attrs", Some(Attr::array(parameters.iter().map(promises))));
+        if parameters.iter().filter_map(|ty| ty.shape()).flatten().all(|&size| size > 0) {
+            b.set_attr(function, "llvm.bareptr", Some(Attr::unit()));
+        }
+        function
+    }
+
+    /// The function for the next routine.
+    pub(super) fn routine(&mut self, b: &mut Builder, stem: &str, parameters: &[Type]) -> func::Func {
+        let function = self.filler(b, stem, parameters);
+        self.routines.push(function.sym_name(b).0);
         function
     }
 
@@ -55,7 +77,7 @@ impl Symbols {
         self.data(b, stem, dense.into())
     }
 
-    fn call_runtime(&mut self, b: &mut Builder, name: &str, arguments: &[Value]) -> Result {
+    pub(super) fn call_runtime(&mut self, b: &mut Builder, name: &str, arguments: &[Value]) -> Result {
         let (inputs, end) = (b.types(arguments), self.end(b));
         let symbol = self.table.get(name).unwrap_or_else(|| *func::Func::declare(&mut b.at(end), name, &inputs, &[]));
         self.table.insert(name, symbol);
@@ -68,18 +90,22 @@ impl Symbols {
 
     /// Does the work of a kernel in place.
     pub(super) fn expand(&mut self, b: &mut Builder, kernel: &Kernel, arguments: &[Value]) -> Result {
-        if let Some(nest) = &kernel.nest {
-            nest::emit(b, kernel, nest, arguments);
-            return Ok(());
+        match &kernel.work {
+            Work::Nest(nest) => nest::emit(b, kernel, nest, self.options.style, arguments),
+            &Work::Call(routine) => _ = func::Call::build(b, &[], arguments, self.routines[routine]),
+            Work::Print => {
+                let unranked = memref::Cast::emit(b, Type::unranked_memref(Type::f64(), None), arguments[0]);
+                self.call_runtime(b, "printMemrefF64", &[unranked])?;
+            }
         }
-        let unranked = memref::Cast::emit(b, Type::unranked_memref(Type::f64(), None), arguments[0]);
-        self.call_runtime(b, "printMemrefF64", &[unranked])
+        Ok(())
     }
 
     /// Calls the one function that does the work of a kernel.
     pub(super) fn call(&mut self, b: &mut Builder, kernel: &Kernel, arguments: &[Value]) -> Result {
         let name = match self.kernels.get(kernel) {
             Some(&name) => name,
+            None if matches!(kernel.work, Work::Call(_)) => return self.expand(b, kernel, arguments),
             None => self.define(b, kernel)?,
         };
         func::Call::build(b, &[], arguments, name);
@@ -88,40 +114,15 @@ impl Symbols {
 
     fn define(&mut self, b: &mut Builder, kernel: &Kernel) -> Result<&'static str> {
         let parameters = kernel.parameters();
-        let function = self.function(b, if kernel.nest.is_some() { "mg_kernel" } else { "mg_print" }, &parameters, &[]);
-        // Buffers that are only read may overlap, which `noalias` allows.
-        let promises = |ty: &Type| Attr::dictionary(ty.is_memref().then(|| ("llvm.noalias", Attr::unit())));
-        b.set_attr(function, "arg_attrs", Some(Attr::array(parameters.iter().map(promises))));
-        if kernel.nest.is_some() && kernel.buffers.iter().flatten().all(|&size| size > 0) {
-            b.set_attr(function, "llvm.bareptr", Some(Attr::unit()));
-        }
+        let function = match kernel.has_result() {
+            true => self.filler(b, "mg_kernel", &parameters),
+            false => self.function(b, "mg_print", &parameters, &[]),
+        };
         let body = function.body(b).entry(b).expect("the function was defined with a block");
         let (arguments, b) = (body.arguments(b).to_vec(), &mut b.at_end(body));
         self.expand(b, kernel, &arguments)?;
         func::Return::build(b, &[]);
         self.kernels.insert(kernel.clone(), function.sym_name(b).0);
         Ok(function.sym_name(b).0)
-    }
-
-    /// Stops the program if `fails` holds of two sizes, with `message`, which has `{}` for each.
-    pub(super) fn check(
-        &mut self,
-        b: &mut Builder,
-        fails: arith::IntPredicate,
-        sizes: [Value; 2],
-        message: &str,
-    ) -> Result {
-        let place = b.location.position().map(|position| format!("{position}: ")).unwrap_or_default();
-        let text = format!("{}error: {message}\0", place.replace('{', "{{").replace('}', "}}"));
-        let (has_failed, mut result) = (arith::CmpI::emit(b, sizes[0], sizes[1], fails), Ok(()));
-        scf::If::with_then(b, has_failed, |b| {
-            let text = self.list(b, "mg_message", Type::i8(), text.into_bytes());
-            let address = memref::ExtractAlignedPointerAsIndex::emit(b, text);
-            let [address, x, y] =
-                [address, sizes[0], sizes[1]].map(|index| arith::IndexCast::emit(b, Type::i64(), index));
-            let pointer = llvm::IntToPtr::emit(b, llvm::ptr_type(), address);
-            result = self.call_runtime(b, "tahr_check_failed_values", &[pointer, x, y]);
-        });
-        result
     }
 }

@@ -62,7 +62,7 @@ impl Plan {
         let mut cases = FxHashMap::default();
         for (position, step) in run.clone().zip(steps) {
             let launch = step.launch.as_ref().expect("the steps of a run launch kernels");
-            if schedule.kernels[launch.kernel].nest.is_some() {
+            if schedule.kernels[launch.kernel].has_result() {
                 plan.offsets.insert(step.node, plan.arena.place(bytes_of(graph, step.node)));
                 plan.exports.extend((schedule.last_step[step.node] >= run.end).then_some(step.node));
             }
@@ -72,7 +72,7 @@ impl Plan {
             });
             plan.words.push(case as i64);
             plan.words.extend(step.owners(graph).map(|id| plan.offsets[&id] as i64));
-            plan.words.extend(launch.numbers.iter().map(|number| number.to_bits().cast_signed()));
+            plan.words.extend(launch.numbers.iter().map(|number| number.cast_signed()));
             let is_done = |&id: &Id| schedule.last_step[id] == position && !is_constant(id) && !is_earlier(id);
             for id in step.owners(graph).filter(is_done) {
                 plan.offsets.remove(&id).into_iter().for_each(|offset| plan.arena.free(offset, bytes_of(graph, id)));
@@ -90,13 +90,14 @@ fn view(b: &mut Builder, arena: Value, offset: u128, ty: Type) -> Value {
 impl Emitter<'_> {
     pub(super) fn table(&mut self, b: &mut Builder, run: Range<usize>) -> Result {
         let graph = self.graph;
-        b.location = graph.nodes[self.schedule.steps[run.start].node].location;
+        let steps = self.schedule.steps[run.clone()].iter().rev();
+        let largest = steps.map(|step| step.node).max_by_key(|&id| bytes_of(graph, id)).expect("a run has steps");
+        b.location = graph.nodes[largest].location;
         let mut plan = Plan::new(graph, self.schedule, run.clone());
-        let too_large =
-            |_| Diagnostic::error(b.location, "the tensors from here on need more bytes than an address can count");
+        let too_large = |_| Diagnostic::error(b.location, "this tensor and those that live beside it are too large");
         let arena_type = Type::memref(&[i64::try_from(plan.arena.size).map_err(too_large)?], Type::i8());
 
-        let arena = memref::Alloc::emit(b, arena_type, &[], &[]);
+        let arena = self.symbols.allocate(b, arena_type, &[])?;
         if !plan.constants.is_empty() {
             let constants = self.symbols.list(b, "mg_constants", Type::f64(), std::mem::take(&mut plan.constants));
             let ty = constants.ty(b);
@@ -113,7 +114,7 @@ impl Emitter<'_> {
         func::Call::build(b, &[], &[arena], walker);
         for &id in &plan.exports {
             let (place, buffer) =
-                (view(b, arena, plan.offsets[&id], graph.nodes[id].buffer_type()), self.create(b, id));
+                (view(b, arena, plan.offsets[&id], graph.nodes[id].buffer_type()), self.create(b, id)?);
             memref::Copy::build(b, place, buffer);
         }
         memref::Dealloc::build(b, arena);

@@ -1,23 +1,22 @@
-//! Reading a block into a graph, and with it the functions that a long block calls.
+//! Reading a block into a graph, and with it the functions that it calls.
 
 mod callees;
 mod ops;
 
 pub(super) use callees::Callees;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tahr_dialects::{arith, cf, func, tensor};
 use tahr_ir::interfaces::RegionFlow;
-use tahr_ir::{Block, DYNAMIC, Ir, Location, Op, Result, Traits, Value, ensure, with_stack};
+use tahr_ir::{Block, DYNAMIC, Ir, Location, Op, Result, Traits, Value, ensure};
 
 use super::graph::{Foreign, Graph, Handover, Id, Kind, Node, Shape, Size};
 use super::is_mg;
 use crate::dialect::is_tensor;
 use crate::dialect::shapes::shape_of;
 
-/// For each op of a long block, the calls that are read through may bring this many more...
-const GROWTH: usize = 64;
-/// ...and this many in all.
-const MOST_GROWTH: usize = 1 << 21;
+/// A node is reused in place of an equal one for this many nodes. Any longer would keep its memory alive.
+const REUSE_WINDOW: usize = 256;
 
 /// What the values of the block that is being read stand for.
 #[derive(Default)]
@@ -34,27 +33,27 @@ struct Reader<'a> {
     location: Location,
     /// The values that each op uses in its regions, and those that the terminator's successors use.
     captures: FxHashMap<Op, Vec<Handover>>,
+    recent: FxHashMap<(Kind, SmallVec<[Id; 2]>, Shape), Id>,
 }
 
 pub(super) fn read(ir: &Ir, block: Block, callees: &mut Callees, short: usize) -> Result<Graph> {
-    let (graph, location) = (Graph { block, nodes: Vec::new(), absorbed: Vec::new() }, Location::unknown());
-    let mut reader = Reader { ir, callees, graph, frame: Frame::default(), location, captures: FxHashMap::default() };
-    let length = block.ops(ir).count();
-    let mut budget = if length > short { (length * GROWTH).min(MOST_GROWTH) } else { 0 };
-
+    let (mut reader, is_long) = (Reader::new(ir, block, callees), block.ops(ir).nth(short).is_some());
     let is_borrowed = block.is_entry(ir) && block.parent(ir).is_some_and(|op| op.has(ir, Traits::FunctionLike));
     reader.receive(block.arguments(ir), !is_borrowed);
     for op in block.ops(ir) {
-        let cost = op.cast(ir).filter(|_| budget > 0).and_then(|call| reader.callees.cost(ir, call));
-        let left = cost.and_then(|cost| budget.checked_sub(cost));
-        budget = left.unwrap_or(budget);
-        if left.is_some() || reader.understands(op) {
-            reader.absorb(op)?;
-            reader.graph.absorbed.push(op);
-            op.results(ir).iter().for_each(|&result| reader.note_captures(result));
-        } else {
-            reader.keep(op)?;
+        // A public function is lowered anyway, so a short block may as well call it.
+        let is_worthwhile =
+            |&call: &func::Call| is_long || reader.callees.callee(ir, call).is_some_and(|callee| !callee.is_public(ir));
+        match op.cast(ir).filter(is_worthwhile).and_then(|call| Some((call, reader.way(call)?))) {
+            Some((call, way)) => reader.follow(call, way)?,
+            None if reader.understands(op) => reader.translate(op)?,
+            None => {
+                reader.keep(op)?;
+                continue;
+            }
         }
+        reader.graph.absorbed.push(op);
+        op.results(ir).iter().for_each(|&result| reader.note_captures(result));
     }
     Ok(reader.graph)
 }
@@ -67,10 +66,27 @@ fn is_tensor_op(ir: &Ir, op: Op) -> bool {
         || op.cast::<arith::Constant>(ir).is_some_and(|op| gives_tensor() && op.value(ir).as_dense().is_some())
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(ir: &'a Ir, block: Block, callees: &'a mut Callees) -> Self {
+        let (graph, location) = (Graph { block, nodes: Vec::new(), absorbed: Vec::new() }, Location::unknown());
+        let (frame, captures, recent) = Default::default();
+        Self { ir, callees, graph, frame, location, captures, recent }
+    }
+
     fn add(&mut self, kind: Kind, inputs: &[Id], shape: Shape) -> Id {
+        let new = self.graph.nodes.len();
+        if !matches!(kind, Kind::Given { .. } | Kind::Print | Kind::Call(_) | Kind::Foreign(_)) {
+            if self.recent.len() > 4 * REUSE_WINDOW {
+                self.recent.retain(|_, &mut id| new - id <= REUSE_WINDOW);
+            }
+            let id = self.recent.entry((kind.clone(), inputs.into(), shape.clone())).or_insert(new);
+            if (1..=REUSE_WINDOW).contains(&(new - *id)) {
+                return *id;
+            }
+            *id = new;
+        }
         self.graph.nodes.push(Node { kind, inputs: inputs.into(), shape, location: self.location });
-        self.graph.nodes.len() - 1
+        new
     }
 
     fn understands(&self, op: Op) -> bool {
@@ -119,26 +135,6 @@ impl Reader<'_> {
             };
             op.into_iter().for_each(|op| self.captures.entry(op).or_default().push(handover));
         }
-    }
-
-    fn absorb(&mut self, op: Op) -> Result {
-        let ir = self.ir;
-        let Some(call) = op.cast::<func::Call>(ir) else { return self.translate(op) };
-        let body = self.callees.body(ir, call).expect("a call with a cost has a body");
-        let tensors = body.arguments(ir).iter().zip(op.operands(ir)).map(|(&name, &value)| (name, self.tensor(value)));
-        let inner = Frame { tensors: tensors.collect(), sizes: FxHashMap::default() };
-        let outer = std::mem::replace(&mut self.frame, inner);
-        let mut results = Vec::new();
-        for op in body.ops(ir) {
-            if op.is::<func::Return>(ir) {
-                results.extend(op.operands(ir).iter().map(|&value| self.tensor(value)));
-            } else {
-                with_stack(|| self.absorb(op))?;
-            }
-        }
-        self.frame = outer;
-        self.frame.tensors.extend(op.results(ir).iter().copied().zip(results));
-        Ok(())
     }
 
     fn keep(&mut self, op: Op) -> Result {

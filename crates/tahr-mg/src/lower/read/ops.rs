@@ -28,7 +28,7 @@ fn function(ir: &Ir, op: Op) -> Option<Function> {
 }
 
 impl Reader<'_> {
-    fn shape(&self, id: Id) -> Shape {
+    pub(super) fn shape(&self, id: Id) -> Shape {
         self.graph.nodes[id].shape.clone()
     }
 
@@ -41,8 +41,12 @@ impl Reader<'_> {
     }
 
     fn product(&mut self, a: Size, b: Size) -> Size {
-        let known = if let (Size::Static(a), Size::Static(b)) = (a, b) { a.checked_mul(b) } else { None };
-        known.map_or_else(|| Size::Dynamic(self.add(Kind::Product(a, b), &[], Shape::new())), Size::Static)
+        match (a, b) {
+            // A shape with a saturated size is refused.
+            (Size::Static(a), Size::Static(b)) => Size::Static(a.saturating_mul(b)),
+            (Size::Static(1), other) | (other, Size::Static(1)) => other,
+            _ => Size::Dynamic(self.add(Kind::Product(a, b), &[], Shape::new())),
+        }
     }
 
     fn count(&mut self, shape: &[Size]) -> Size {
@@ -107,7 +111,7 @@ impl Reader<'_> {
         if op.operands(ir).is_empty() {
             let value = op.result(ir).constant(ir).expect("an op without operands is a constant");
             let splat = value.as_dense().filter(|dense| dense.is_splat() || dense.is_empty());
-            let fill = splat.map(|dense| Kind::Fill(if dense.is_empty() { 0.0 } else { element(dense, 0) }));
+            let fill = splat.map(|dense| Kind::Fill(if dense.is_empty() { 0 } else { element(dense, 0).to_bits() }));
             return self.add(
                 fill.unwrap_or(Kind::Constant(value)),
                 &[],
@@ -124,7 +128,7 @@ impl Reader<'_> {
             }
             self.add(Kind::Map(function, flags), &inputs, shape)
         } else if let Some(scalar) = op.cast::<mg::Scalar>(ir) {
-            let number = self.add(Kind::Fill(scalar.value(ir)), &[], shape.clone());
+            let number = self.add(Kind::Fill(scalar.value(ir).to_bits()), &[], shape.clone());
             let inputs = if scalar.is_reversed(ir) { [number, input] } else { [input, number] };
             self.add(Kind::Map(Function::Arithmetic(scalar.op(ir)), flags), &inputs, shape)
         } else if let Some(matmul) = op.cast::<mg::Matmul>(ir) {

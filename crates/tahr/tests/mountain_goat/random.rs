@@ -1,0 +1,84 @@
+//! Seeded random programs must print what the evaluator computes.
+//! `TAHR_SEEDS=2000 cargo test --release --test mountain_goat random` runs a long campaign, and `TAHR_SEEDS=7..8` one seed.
+
+use crate::common::mask_addresses;
+use crate::evaluator::Tensor;
+use crate::expression::literal;
+use crate::generator::Generator;
+use crate::{printed, tahr_on};
+
+/// A printed tensor, and the relative error that it may have.
+struct Check(Tensor, f64);
+
+fn program(seed: u64) -> (String, Vec<Check>) {
+    let (mut generator, mut values, mut checks) = (Generator::new(seed), Vec::new(), Vec::new());
+    for _ in 0..if seed % 8 == 7 { 120 } else { 16 } {
+        let (shape, depth) = (generator.shape(), 1 + generator.below(4));
+        let expression = generator.expression(&shape, depth);
+        let value = (expression.evaluate)(&values);
+        // Often an old name, so that values die.
+        let slot = generator.below(2 * values.len().min(4) + 1);
+        let slot = if slot < values.len() { slot } else { values.len() };
+        generator.program += &format!("let v{slot} = {}\n", expression.text);
+        if slot == values.len() {
+            generator.names.push(shape);
+            values.push(value);
+        } else {
+            (generator.names[slot], values[slot]) = (shape, value);
+        }
+        let other = generator.below(values.len());
+        let (name, check) = match generator.below(8) {
+            0..=2 => (format!("v{slot}"), Check(values[slot].clone(), 0.0)),
+            3 | 4 => (format!("v{other}"), Check(values[other].clone(), 0.0)),
+            5 => (format!("exp(-v{slot}) * 3"), Check(values[slot].map(|x| (-x).exp() * 3.0), 1e-15)),
+            6 if other == 0 => (format!("log(v{slot}) / 3"), Check(values[slot].map(|x| x.ln() / 3.0), 1e-15)),
+            _ => continue,
+        };
+        // Six digits show signs, infinities and NaNs. The distance from the expected number shows every other bit.
+        let finite = check.0.map(|x| if x.is_finite() { x } else { 0.0 });
+        generator.program += &format!("print {name}\nprint {name} - {}\n", literal(&finite));
+        checks.push(check);
+    }
+    (generator.program, checks)
+}
+
+fn disagreement(output: &str, checks: &[Check]) -> Option<String> {
+    let tensors = printed(output);
+    if tensors.len() != 2 * checks.len() {
+        return Some(format!("{} tensors were printed", tensors.len()));
+    }
+    (1..).zip(tensors.as_chunks().0).zip(checks).find_map(|((number, [shown, distance]), Check(wanted, tolerance))| {
+        let agrees = |((&wanted, &shown), &distance): ((&f64, &f64), &f64)| match wanted {
+            _ if wanted.is_nan() => shown.is_nan(),
+            _ if wanted.is_infinite() => shown == wanted,
+            _ if *tolerance > 0.0 => distance.abs() <= tolerance * wanted.abs().max(f64::MIN_POSITIVE),
+            _ => distance == 0.0 && (shown - wanted).abs() <= 1e-5 * wanted.abs() && shown.signum() == wanted.signum(),
+        };
+        let is_right =
+            shown.shape == wanted.shape && wanted.data.iter().zip(&shown.data).zip(&distance.data).all(agrees);
+        (!is_right).then(|| format!("pair {number} of prints is\n{shown:?}\n{distance:?}\nfor\n{wanted:?}"))
+    })
+}
+
+#[test]
+fn random_programs_agree_with_the_evaluator() {
+    let seeds = std::env::var("TAHR_SEEDS").unwrap_or("8".into());
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let (program, checks) = program(seed);
+        let fail = |why: &str| {
+            let path = format!("{}/seed-{seed}.mg", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(&path, &program).unwrap();
+            panic!("{path}: {why}");
+        };
+        let [plain, optimised] = ["-O0", "-O3"].map(|level| {
+            let run = tahr_on(&["run", level], &program);
+            let failure = (run.status != 0).then(|| format!("status {}: {}", run.status, run.stderr));
+            failure.or_else(|| disagreement(&run.stdout, &checks)).inspect(|why| fail(&format!("at {level}, {why}")));
+            mask_addresses(&run.stdout)
+        });
+        if plain != optimised {
+            fail("the levels print different text");
+        }
+    }
+}
