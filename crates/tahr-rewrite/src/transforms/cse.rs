@@ -105,16 +105,19 @@ impl Eliminator {
         let (mut epoch, mut next) = (first_epoch, block.first(job.ir));
         while let Some(op) = next {
             next = op.next(job.ir);
-            if op.is_dead(job.ir) {
+            let has_regions = !op.regions(job.ir).is_empty();
+            // The inside comes first: asking each op of a deep nest whether it is dead would be quadratic.
+            let writes_inside = has_regions && self.regions_of(job, op);
+            if !writes_inside && op.is_dead(job.ir) {
                 job.ir.erase(op);
                 job.trace(op, "erased as dead");
                 continue;
             }
-            let (effects, has_regions) = (op.own_effects(job.ir), !op.regions(job.ir).is_empty());
+            let effects = op.own_effects(job.ir);
             let only = |allowed: &[EffectKind]| {
                 effects.as_ref().is_some_and(|all| all.iter().all(|effect| allowed.contains(&effect.kind)))
             };
-            if (has_regions && self.regions_of(job, op)) || !only(&[EffectKind::Read, EffectKind::Allocate]) {
+            if writes_inside || !only(&[EffectKind::Read, EffectKind::Allocate]) {
                 epoch = self.new_epoch();
             } else if !has_regions
                 && !op.results(job.ir).is_empty()
