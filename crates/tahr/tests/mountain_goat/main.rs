@@ -9,6 +9,7 @@ mod library;
 mod manual;
 mod random;
 mod reading;
+mod scale;
 
 use common::{Finished, tahr};
 

@@ -1,7 +1,7 @@
 //! Seeded random programs must print what the evaluator computes.
 //! `TAHR_SEEDS=2000 cargo test --release --test mountain_goat random` runs a long campaign, and `TAHR_SEEDS=7..8` one seed.
 
-use crate::common::mask_addresses;
+use crate::common::{Finished, mask_addresses, tahr};
 use crate::evaluator::Tensor;
 use crate::expression::literal;
 use crate::generator::Generator;
@@ -60,6 +60,24 @@ fn disagreement(output: &str, checks: &[Check]) -> Option<String> {
     })
 }
 
+/// Runs a program by one of the ways that `tahr run` does not take by itself.
+fn detour(seed: u64, program: &str) -> Finished {
+    // Calls that cannot be followed leave their `?` sizes unknown, as in a library.
+    let (keeps_calls, passes, level) = [
+        (true, "--convert-mg-to-affine=reductions=jammed", "-O3"),
+        (false, "--canonicalize --cse --convert-mg-to-affine=reductions=innermost", "-O0"),
+        (true, "--canonicalize --convert-mg-to-affine=short-block=0", "-O0"),
+        (false, "--convert-mg-to-affine=short-block=100000 --mg-outline-loops", "-O0"),
+    ][(seed + seed / 8) as usize % 4];
+    let mut module = tahr_on(&["opt"], program).ok();
+    if keeps_calls {
+        let header = regex::Regex::new(r"(?m)^( *func\.func .*) \{$").unwrap();
+        module = header.replace_all(&module, "$1 attributes {no_inline} {").into_owned();
+    }
+    let arguments: Vec<_> = std::iter::once("opt").chain(passes.split(' ')).collect();
+    tahr(&["run", level], tahr(&arguments, module).ok())
+}
+
 #[test]
 fn random_programs_agree_with_the_evaluator() {
     let seeds = std::env::var("TAHR_SEEDS").unwrap_or("8".into());
@@ -71,13 +89,14 @@ fn random_programs_agree_with_the_evaluator() {
             std::fs::write(&path, &program).unwrap();
             panic!("{path}: {why}");
         };
-        let [plain, optimised] = ["-O0", "-O3"].map(|level| {
-            let run = tahr_on(&["run", level], &program);
+        let ways = ["-O0", "-O3", "the detour"];
+        let outputs = ways.map(|way| {
+            let run = if way == ways[2] { detour(seed, &program) } else { tahr_on(&["run", way], &program) };
             let failure = (run.status != 0).then(|| format!("status {}: {}", run.status, run.stderr));
-            failure.or_else(|| disagreement(&run.stdout, &checks)).inspect(|why| fail(&format!("at {level}, {why}")));
+            failure.or_else(|| disagreement(&run.stdout, &checks)).inspect(|why| fail(&format!("with {way}, {why}")));
             mask_addresses(&run.stdout)
         });
-        if plain != optimised {
+        if outputs[0] != outputs[1] {
             fail("the levels print different text");
         }
     }
