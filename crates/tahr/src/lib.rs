@@ -27,6 +27,7 @@ mod text;
 pub use pipelines::{CompileOptions, Level, context, passes};
 pub use tahr_cpu as cpu;
 pub use tahr_dialects as dialects;
+pub use tahr_gpu as gpu;
 pub use tahr_ir as ir;
 pub use tahr_llvm_ir as llvm_ir;
 pub use tahr_loops as loops;

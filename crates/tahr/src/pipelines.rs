@@ -8,12 +8,14 @@ use tahr_rewrite::{Passes, Pipeline};
 pub fn context() -> Context {
     let mut context = tahr_dialects::context();
     context.register(&tahr_mg::DIALECT);
+    tahr_gpu::register(&mut context);
     context
 }
 
 /// Every pass that comes with Tahr.
 pub fn passes() -> Passes {
     let mut passes = Passes::default();
+    passes.register(tahr_gpu::PASSES.iter().copied());
     for group in [tahr_rewrite::transforms::PASSES, tahr_lower::PASSES, tahr_loops::PASSES, tahr_mg::PASSES] {
         passes.register(group.iter().copied());
     }

@@ -31,8 +31,8 @@ pub use arithmetic::{
 };
 pub(crate) use attrs::rules::verify_parameters;
 pub use attrs::{
-    AsmDialect, AtomicBinOp, AtomicOrdering, CConv, FCmpPredicate, FastMath, GepFlags, ICmpPredicate, Linkage,
-    Overflow, PoisonAttr, TailCallKind, UndefAttr, UnnamedAddr, Visibility, ZeroAttr,
+    AsmDialect, AtomicBinOp, AtomicOrdering, CConv, ConstantRange, FCmpPredicate, FastMath, GepFlags, ICmpPredicate,
+    Linkage, Overflow, PoisonAttr, TailCallKind, UndefAttr, UnnamedAddr, Visibility, ZeroAttr,
 };
 pub use build::{
     alloca, call, call_func, call_indirect, constant_float, constant_index, constant_int, func, gep, global,

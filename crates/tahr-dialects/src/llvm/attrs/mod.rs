@@ -3,6 +3,7 @@
 mod enums;
 mod flags;
 mod node;
+mod range;
 pub(super) mod rules;
 pub(super) mod schemas;
 
@@ -11,6 +12,7 @@ pub use enums::{
     RoundingMode, TailCallKind, UnnamedAddr, Visibility,
 };
 pub use flags::{FastMath, GepFlags, Overflow};
+pub use range::ConstantRange;
 use tahr_ir::{Attr, CustomDef};
 
 macro_rules! plain_attributes {

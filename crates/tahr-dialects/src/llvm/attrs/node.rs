@@ -207,7 +207,7 @@ impl Schema {
 }
 
 /// Writes metadata as its alias if it has one, and else without its name.
-fn print_stripped(p: &mut Printer, attr: Attr) {
+pub(super) fn print_stripped(p: &mut Printer, attr: Attr) {
     match attr.downcast::<Node>() {
         Some(node) if !node.schema.hoisted => node.print_fields(p),
         _ => p.attr(attr),

@@ -1,0 +1,18 @@
+//! The gpu and nvvm dialects, and the passes that take a program from parallel loops to kernels and the host's calls.
+#![forbid(unsafe_code)]
+
+mod fields;
+pub mod gpu;
+pub mod nvvm;
+
+use tahr_ir::Context;
+use tahr_rewrite::PassDef;
+
+/// Adds both dialects to a context.
+pub fn register(context: &mut Context) {
+    context.register(&gpu::DIALECT);
+    context.register(&nvvm::DIALECT);
+}
+
+/// Every pass of this crate.
+pub static PASSES: &[&PassDef] = &[];
