@@ -1,7 +1,7 @@
 //! Loop optimisations.
 #![forbid(unsafe_code)]
 
-mod alias;
+pub mod analysis;
 mod fast_math;
 mod linear;
 mod vectorize;
@@ -11,4 +11,5 @@ use tahr_rewrite::PassDef;
 pub use vectorize::VECTORIZE_LOOPS;
 
 /// Every pass of this crate.
-pub static PASSES: &[&PassDef] = &[&ASSUME_FAST_MATH, &VECTORIZE_LOOPS];
+pub static PASSES: &[&PassDef] =
+    &[&ASSUME_FAST_MATH, &analysis::ASSUME_NO_ALIAS, &analysis::INFER_NO_ALIAS, &VECTORIZE_LOOPS];

@@ -9,7 +9,7 @@ use tahr_ir::{Ir, Op, Property, Value};
 const BUDGET: usize = 64;
 
 /// Factors stay below this, so that two indices that are a few steps apart cannot meet by wrapping.
-const LARGEST_FACTOR: i64 = 1 << 31;
+pub(crate) const LARGEST_FACTOR: i64 = 1 << 31;
 
 /// `constant + factor * value + ...`, where no factor is zero.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -55,7 +55,7 @@ impl Linear {
 }
 
 /// The multiples that add up to `value`. An op narrower than 64 bits wraps at other places, unless it promises not to.
-fn parts(ir: &Ir, value: Value) -> Option<Vec<(Value, i64)>> {
+pub(crate) fn parts(ir: &Ir, value: Value) -> Option<Vec<(Value, i64)>> {
     let never_wraps = |op: &Op| {
         op.attr(ir, "overflowFlags").and_then(Overflow::from_attr).is_some_and(|flags| flags.contains(Overflow::NSW))
     };

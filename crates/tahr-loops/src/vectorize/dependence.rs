@@ -9,7 +9,7 @@ use tahr_ir::{Ir, Value};
 use super::Refusable;
 use super::access::{Access, Motion};
 use super::body::Body;
-use crate::alias::may_alias;
+use crate::analysis::may_alias;
 
 /// More tests than this would cost short loops more than vectors gain.
 const MOST_TESTS: usize = 24;

@@ -1,32 +1,23 @@
 //! The test, before a loop, that its memrefs do not overlap in a way that vectors would notice.
 
-use tahr_dialects::arith::{self, AddI, AndI, CmpI, IntPredicate, MaxUI, MinUI, MulI, OrI, SubI};
-use tahr_dialects::memref;
+use tahr_dialects::arith::{self, AddI, CmpI, IntPredicate, MaxUI, MinUI, SubI};
 use tahr_ir::{Builder, Value};
 
 use super::access::Access;
 use super::body::Body;
 use super::dependence::Pair;
 use super::round::Scalars;
+use crate::analysis::overlap::{self, Span};
 
 /// The address in bytes that `access` has in the round of `scalars`.
 fn address(b: &mut Builder, scalars: &mut Scalars, access: &Access) -> Value {
     let memref = scalars.get(b, access.memref);
-    let metadata = memref::ExtractStridedMetadata::build(b, memref);
-    let mut position = metadata.offset(b);
-    for (dimension, &index) in access.indices.iter().enumerate() {
-        let index = scalars.get(b, index);
-        let distance = MulI::emit(b, index, metadata.strides(b)[dimension]);
-        position = AddI::emit(b, position, distance);
-    }
-    let (base, size) =
-        (memref::ExtractAlignedPointerAsIndex::emit(b, memref), arith::index(b, access.element_bytes(b)));
-    let bytes = MulI::emit(b, position, size);
-    AddI::emit(b, base, bytes)
+    let indices: Vec<_> = access.indices.iter().map(|&index| scalars.get(b, index)).collect();
+    overlap::address(b, memref, &indices)
 }
 
 /// The lowest address that `access` touches in the whole loop, and the address after the highest.
-fn range(b: &mut Builder, ends: &mut [Scalars; 2], access: &Access) -> (Value, Value) {
+fn range(b: &mut Builder, ends: &mut [Scalars; 2], access: &Access) -> Span {
     let [first, last] = ends.each_mut().map(|round| address(b, round, access));
     let (highest, size) = (MaxUI::emit(b, first, last), arith::index(b, access.element_bytes(b)));
     (MinUI::emit(b, first, last), AddI::emit(b, highest, size))
@@ -43,19 +34,13 @@ fn is_safe(b: &mut Builder, ends: &mut [Scalars; 2], (first, second): Pair, lane
         return CmpI::emit(b, lead_less_one, limit, IntPredicate::Uge);
     }
     let [ours, theirs] = [first, second].map(|access| range(b, ends, access));
-    let [before, after] =
-        [(ours, theirs), (theirs, ours)].map(|(low, high)| CmpI::emit(b, low.1, high.0, IntPredicate::Ule));
-    OrI::emit(b, before, after)
+    overlap::are_apart(b, ours, theirs)
 }
 
 /// Whether every pair is safe, in a loop that has at least one round. `None` if there is nothing to test.
 pub(super) fn all_safe(b: &mut Builder, body: &Body, pairs: &[Pair], lanes: u32) -> Option<Value> {
-    let (&first, rest) = pairs.split_first()?;
+    pairs.first()?;
     let last = SubI::emit(b, body.for_op.upper_bound(b), body.for_op.step(b));
     let mut ends = [body.for_op.lower_bound(b), last].map(|counter| Scalars::new(body, counter));
-    let safe = is_safe(b, &mut ends, first, lanes);
-    Some(rest.iter().fold(safe, |so_far, &pair| {
-        let safe = is_safe(b, &mut ends, pair, lanes);
-        AndI::emit(b, so_far, safe)
-    }))
+    overlap::all(b, pairs, |b, &pair| is_safe(b, &mut ends, pair, lanes))
 }
