@@ -43,12 +43,14 @@ struct Contents {
     location: Location,
     message: String,
     notes: Vec<Diagnostic>,
+    /// The source line with its caret, if the diagnostic carries it along.
+    snippet: Option<String>,
 }
 
 impl Diagnostic {
     /// A diagnostic with no notes.
     pub fn new(severity: Severity, location: Location, message: impl fmt::Display) -> Self {
-        Self(Box::new(Contents { severity, location, message: message.to_string(), notes: Vec::new() }))
+        Self(Box::new(Contents { severity, location, message: message.to_string(), notes: Vec::new(), snippet: None }))
     }
 
     /// An error with no notes.
@@ -59,6 +61,16 @@ impl Diagnostic {
     /// Adds a note that points at a related place.
     pub fn with_note(mut self, location: Location, message: impl fmt::Display) -> Self {
         self.0.notes.push(Self::new(Severity::Note, location, message));
+        self
+    }
+
+    /// Keeps the line of `text` that it points at, for a file that whoever shows the diagnostic has not read.
+    pub fn quoting(mut self, text: &str) -> Self {
+        self.0.snippet = self.location().position().and_then(|position| {
+            let mut sources = Sources::default();
+            sources.add(position.file, text);
+            sources.snippet(position)
+        });
         self
     }
 
@@ -137,7 +149,7 @@ impl<'a> Sources<'a> {
             let position = part.location().position();
             let place = position.map(|position| format!("{position}: ")).unwrap_or_default();
             let _ = writeln!(out, "{place}{}: {}", part.severity(), part.message());
-            out.extend(position.and_then(|position| self.snippet(position)));
+            out.extend(part.0.snippet.clone().or_else(|| self.snippet(position?)));
         }
         out
     }

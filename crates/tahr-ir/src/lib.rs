@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod affine;
+pub mod algebra;
 mod attr;
 mod builder;
 pub mod builtin;
@@ -29,6 +30,7 @@ mod shaped;
 mod state;
 mod storage;
 mod symbols;
+mod text;
 mod types;
 mod verify;
 
@@ -57,6 +59,7 @@ pub use shaped::{DYNAMIC, MemRefType, StridedLayout, TensorType, VectorType};
 pub use state::OpState;
 pub use storage::{Block, Definition, Ir, Mapping, Op, Region, Step, Use, Value, Walk};
 pub use symbols::{SymbolTable, SymbolTables};
+pub use text::decode;
 pub use types::{FunctionType, Signedness, Type, TypeKind};
 pub use verify::verify;
 

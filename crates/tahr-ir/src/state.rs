@@ -90,7 +90,8 @@ impl OpState {
     }
 
     /// Sets the result types that follow from the operands and properties by the definition's rules.
-    pub(crate) fn infer_results(&mut self, ir: &Ir, groups: &[&[Value]]) -> Result<(), String> {
+    /// `groups` has the values of each named operand.
+    pub fn infer_results(&mut self, ir: &Ir, groups: &[&[Value]]) -> Result<(), String> {
         if let Some(infer) = self.def.infer {
             self.result_types = infer(self, ir)?.into();
             return Ok(());

@@ -7,6 +7,7 @@ mod manager;
 mod pass;
 mod pipeline;
 mod regions;
+pub mod saturate;
 pub mod transforms;
 
 pub use conversion::{Conversion, Converter, Types, Values, reconcile_casts};

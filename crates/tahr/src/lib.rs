@@ -22,16 +22,15 @@
 #![forbid(unsafe_code)]
 
 mod pipelines;
-mod text;
 
 pub use pipelines::{CompileOptions, Level, context, passes};
 pub use tahr_cpu as cpu;
 pub use tahr_dialects as dialects;
 pub use tahr_gpu as gpu;
 pub use tahr_ir as ir;
+pub use tahr_ir::decode;
 pub use tahr_llvm_ir as llvm_ir;
 pub use tahr_loops as loops;
 pub use tahr_lower as lower;
 pub use tahr_mg as mg;
 pub use tahr_rewrite as rewrite;
-pub use text::decode;

@@ -48,7 +48,7 @@ pub enum Level {
     O0,
     /// Also simplifies, and lets the back end optimise.
     O1,
-    /// Also inlines, and moves invariant ops out of loops.
+    /// Also inlines, moves invariant ops out of loops, and finds cheaper forms by equality saturation.
     O2,
     /// Also vectorises.
     #[default]
@@ -96,10 +96,15 @@ impl CompileOptions {
             (Level::O2, "loop-invariant-code-motion"),
         ];
         let chosen: Vec<_> = on_functions.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
+        let saturate =
+            |dialects| (self.level >= Level::O2).then(|| format!("saturate{{dialects={dialects} steps-per-op=1}}"));
+        steps.extend(saturate("mg"));
         let reductions = if self.level == Level::O3 { "jammed" } else { "plain" };
         steps.push(format!("convert-mg-to-affine{{reductions={reductions} check-allocations=true}}"));
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
+        // Last, so that the loop passes see indices as they were written, and invariant ops have left their loops.
+        steps.extend(saturate("arith,math"));
         steps.extend(LOWERING.map(String::from));
         Pipeline::parse(&passes(), &steps.join(",")).expect("the built-in pipeline names built-in passes")
     }

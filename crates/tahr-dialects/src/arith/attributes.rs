@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use tahr_ir::{Attr, Int, Ir, Op, enum_property, flags_property};
+use tahr_ir::algebra::FastMathProperty;
+use tahr_ir::{Attr, Int, Ir, Op, Property, enum_property, flags_property};
 
 flags_property! {
     /// The liberties that may be taken with a float op.
@@ -13,6 +14,13 @@ flags_property! {
 }
 
 impl FastMath {
+    /// For the [`Algebra`](tahr_ir::algebra::Algebra) of a dialect whose ops hold these flags in `fastmath`.
+    pub const PROPERTY: FastMathProperty = FastMathProperty {
+        name: "fastmath",
+        read: |value| Self::from_attr(value).map_or(0, |flags| flags.bits()),
+        write: |bits| Self(bits).into_attr(),
+    };
+
     /// The `fastmath` flags of any op; none if it has no such property.
     pub fn of(op: Op, ir: &Ir) -> Self {
         op.attr(ir, "fastmath").and_then(Attr::downcast).copied().unwrap_or_default()

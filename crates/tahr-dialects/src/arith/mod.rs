@@ -1,5 +1,6 @@
 //! Arithmetic on integers and floats, and on vectors and tensors of them.
 
+mod algebra;
 mod attributes;
 mod cast_folds;
 mod casts;
@@ -36,7 +37,8 @@ use tahr_ir::{CustomDef, DialectDef, Type};
 pub static DIALECT: DialectDef = DialectDef::new("arith")
     .ops(&[constant::OPS, integers::OPS, floats::OPS, casts::OPS, compare::OPS, select::OPS])
     .attributes(&[CustomDef::attr::<FastMath>(), CustomDef::attr::<Overflow>()])
-    .materialize_constant(materialize_constant);
+    .materialize_constant(materialize_constant)
+    .algebra(algebra::ALGEBRA);
 
 /// `i1` in the shape of `ty`, as a type rule.
 pub(crate) fn mask_of(ty: Type) -> Option<Type> {

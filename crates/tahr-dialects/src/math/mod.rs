@@ -1,5 +1,6 @@
 //! Mathematical functions of scalars, vectors and tensors.
 
+mod algebra;
 mod folds;
 mod recipe;
 
@@ -10,7 +11,8 @@ use tahr_ir::{DialectDef, Ir, Result, ensure, ops};
 use crate::arith::{self, FastMath, mask_of};
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("math").ops(&[OPS]).materialize_constant(arith::materialize_constant);
+pub static DIALECT: DialectDef =
+    DialectDef::new("math").ops(&[OPS]).materialize_constant(arith::materialize_constant).algebra(algebra::ALGEBRA);
 
 ops! {
     family Floating {

@@ -22,6 +22,7 @@ pub use property::{Presence, Property, PropertyDef, PropertyKind, read_property}
 use rustc_hash::FxHashMap;
 pub use traits::Traits;
 
+use crate::algebra::Algebra;
 use crate::{
     Attr, Builder, CustomDef, EffectDef, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Type, Value, intern,
 };
@@ -39,6 +40,7 @@ pub struct DialectDef {
     pub(crate) attributes: &'static [CustomDef<Attr>],
     pub(crate) materialize_constant: Option<MaterializeConstant>,
     pub(crate) verify_attribute: Option<VerifyAttribute>,
+    algebra: Algebra,
 }
 
 type MaterializeConstant = fn(&mut Builder, Attr, Type) -> Option<Value>;
@@ -47,7 +49,15 @@ type VerifyAttribute = fn(Op, &Ir, &str, Attr) -> Result;
 impl DialectDef {
     /// A dialect with nothing in it.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, ops: &[], types: &[], attributes: &[], materialize_constant: None, verify_attribute: None }
+        Self {
+            name,
+            ops: &[],
+            types: &[],
+            attributes: &[],
+            materialize_constant: None,
+            verify_attribute: None,
+            algebra: Algebra::new(&[]),
+        }
     }
 
     /// Sets the ops: the `OPS` of each use of [`ops!`](crate::ops).
@@ -73,6 +83,16 @@ impl DialectDef {
     /// Sets the check of attributes named `dialect.something` that stand on any op. It gets the name and the value.
     pub const fn verify_attribute(self, hook: VerifyAttribute) -> Self {
         Self { verify_attribute: Some(hook), ..self }
+    }
+
+    /// Sets the rules, costs and flags that equality saturation works with.
+    pub const fn algebra(self, algebra: Algebra) -> Self {
+        Self { algebra, ..self }
+    }
+
+    /// What [`algebra`](Self::algebra) has set.
+    pub fn declared_algebra(&self) -> &Algebra {
+        &self.algebra
     }
 
     /// The prefix of its names.

@@ -76,12 +76,23 @@ impl PropertyDef {
         }
     }
 
-    pub(crate) fn default(&self) -> Option<Attr> {
+    /// Whether the property can have this value.
+    pub fn accepts(&self, value: Attr) -> bool {
+        (self.kind.accepts)(value) && self.constraint.is_none_or(|(_, accepts)| accepts(value))
+    }
+
+    /// Reads a value as an assembly format does.
+    pub fn parse(&self, p: &mut Parser) -> Result<Attr> {
+        (self.kind.parse)(p)
+    }
+
+    /// The value that it has where none is given.
+    pub fn default(&self) -> Option<Attr> {
         if let Presence::Filled(default) | Presence::Implied(default) = self.presence { Some(default()) } else { None }
     }
 
     /// `value`, unless it is the default, which custom forms leave out.
-    pub(crate) fn unless_default(&self, value: Option<Attr>) -> Option<Attr> {
+    pub fn unless_default(&self, value: Option<Attr>) -> Option<Attr> {
         value.filter(|&value| Some(value) != self.default())
     }
 }

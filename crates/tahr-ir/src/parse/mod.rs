@@ -58,7 +58,8 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(context: &'a Context, text: &'a str, start: Location) -> Self {
+    /// A cursor at the start of `text`, for a language that has MLIR's tokens, types and attributes in it.
+    pub fn new(context: &'a Context, text: &'a str, start: Location) -> Self {
         let line = start.position().map_or(1, |position| position.line);
         let mut lexer = Lexer::new(text, line);
         Self {

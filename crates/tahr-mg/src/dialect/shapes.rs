@@ -125,7 +125,7 @@ fn broadcast(input: &[i64], wanted: &[i64]) -> Inferred {
 }
 
 /// What an op's operands say of its result.
-fn inferred(op: Op, ir: &Ir) -> Inferred {
+pub(super) fn inferred(op: Op, ir: &Ir) -> Inferred {
     let (input, result) = (shape_of(ir, op.operand(ir, 0)), shape_of(ir, op.result(ir)));
     if let Some(matmul) = op.cast::<Matmul>(ir) {
         product(input, shape_of(ir, matmul.rhs(ir)))

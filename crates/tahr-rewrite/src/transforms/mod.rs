@@ -20,6 +20,7 @@ pub use strip_locations::STRIP_DEBUGINFO;
 pub use symbol_dce::SYMBOL_DCE;
 
 use crate::PassDef;
+use crate::saturate::SATURATE;
 
 /// Removes the `unrealized_conversion_cast`s that cancel out.
 pub static RECONCILE_CASTS: PassDef =
@@ -30,4 +31,4 @@ pub static RECONCILE_CASTS: PassDef =
 
 /// Every pass of this module.
 pub static PASSES: &[&PassDef] =
-    &[&CANONICALIZE, &CSE, &INLINE, &LICM, &MEM2REG, &RECONCILE_CASTS, &SCCP, &STRIP_DEBUGINFO, &SYMBOL_DCE];
+    &[&CANONICALIZE, &CSE, &INLINE, &LICM, &MEM2REG, &RECONCILE_CASTS, &SATURATE, &SCCP, &STRIP_DEBUGINFO, &SYMBOL_DCE];

@@ -8,8 +8,8 @@ use std::fmt::Write;
 /// and gets a located error anywhere else.
 ///
 /// ```
-/// assert_eq!(tahr::decode(b"\xff\xfeh\0i\0".to_vec()), "hi");
-/// assert_eq!(tahr::decode(b"\"caf\xe9\"".to_vec()), r#""caf\E9""#);
+/// assert_eq!(tahr_ir::decode(b"\xff\xfeh\0i\0".to_vec()), "hi");
+/// assert_eq!(tahr_ir::decode(b"\"caf\xe9\"".to_vec()), r#""caf\E9""#);
 /// ```
 pub fn decode(bytes: Vec<u8>) -> String {
     let mut text = match bytes[..] {
