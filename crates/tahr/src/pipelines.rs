@@ -97,7 +97,7 @@ impl CompileOptions {
         ];
         let chosen: Vec<_> = on_functions.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
         let saturate =
-            |dialects| (self.level >= Level::O2).then(|| format!("saturate{{dialects={dialects} steps-per-op=1}}"));
+            |dialects| (self.level >= Level::O2).then(|| format!("saturate{{dialects={dialects} max-steps=8000}}"));
         steps.extend(saturate("mg"));
         let reductions = if self.level == Level::O3 { "jammed" } else { "plain" };
         steps.push(format!("convert-mg-to-affine{{reductions={reductions} check-allocations=true}}"));

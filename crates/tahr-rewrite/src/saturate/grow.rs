@@ -15,11 +15,15 @@ use super::window::Outline;
 
 /// How many nodes matching may look at in a window, for each node that the window may have.
 const FUEL_PER_NODE: usize = 500;
+/// How many it may look at for each step.
+const FUEL_PER_STEP: usize = 50;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub nodes: usize,
     pub iterations: usize,
+    /// No round starts after this many steps.
+    pub steps: usize,
 }
 
 impl Budget {
@@ -66,8 +70,9 @@ impl<'a, 'context> Grower<'a, 'context> {
     /// It adds to `spent` a step for each node in each round, and for each match.
     pub fn grow(mut self, outline: &Outline, budget: Budget, spent: &mut usize) -> Option<Grown> {
         let budget = budget.scaled_to(outline);
-        let mut fuel = [budget.nodes.saturating_mul(FUEL_PER_NODE); 2];
-        *spent += outline.nodes.len();
+        let mut fuel = [budget.nodes.saturating_mul(FUEL_PER_NODE).min(budget.steps.saturating_mul(FUEL_PER_STEP)); 2];
+        let last_step = spent.saturating_add(budget.steps);
+
         let start = Snapshot::of_nodes(&outline.nodes, self.heads);
         let finds = |shrinking| !self.index.search(shrinking, &start, self.heads, &mut { fuel[0] }).is_empty();
         if budget.iterations == 0 || budget.nodes == 0 || !(finds(true) || finds(false)) {
@@ -93,6 +98,9 @@ impl<'a, 'context> Grower<'a, 'context> {
                 break;
             }
             snapshot = self.settle();
+            if *spent >= last_step {
+                break;
+            }
         }
         let classes = classes.iter().map(|&class| self.graph.find(class)).collect();
         let Self { graph, rewrites, .. } = self;

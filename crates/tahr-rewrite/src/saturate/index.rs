@@ -17,12 +17,19 @@ pub struct Entry<'a> {
     pub shrinks: bool,
 }
 
+struct Start<'a> {
+    inner: Option<&'static OpDef>,
+    patterns: Vec<&'a Term>,
+}
+
 #[derive(Default)]
 pub struct Index<'a> {
     /// Every op of a pattern, with the rules whose pattern starts with it.
     ops: FxHashMap<&'static OpDef, Vec<Entry<'a>>>,
     /// Each op of a pattern with each op that is its operand there.
     nestings: FxHashSet<(&'static OpDef, &'static OpDef)>,
+    /// The patterns by their outermost op, and then by the first op among its operands.
+    starts: FxHashMap<&'static OpDef, Vec<Start<'a>>>,
 }
 
 impl<'a> Index<'a> {
@@ -33,6 +40,7 @@ impl<'a> Index<'a> {
             rule.needs & !flags == 0 && (flags == 0 || rule.pattern.has_fast_math() || !rule.result.has_fast_math())
         };
         for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| is_allowed(rule)) {
+            index.add_start(&rule.pattern);
             for (depth, term) in rule.pattern.walk().enumerate() {
                 let Some(def) = term.def() else { continue };
                 let entry = (depth == 0).then(|| Entry { rule, position, shrinks: rule.shrinks() });
@@ -43,15 +51,28 @@ impl<'a> Index<'a> {
         index
     }
 
+    fn add_start(&mut self, pattern: &'a Term) {
+        let Some(def) = pattern.def() else { return };
+        let (starts, inner) = (self.starts.entry(def).or_default(), pattern.operands().iter().find_map(Term::def));
+        match starts.iter_mut().find(|start| start.inner == inner) {
+            Some(start) => start.patterns.push(pattern),
+            None => starts.push(Start { inner, patterns: vec![pattern] }),
+        }
+    }
+
     pub fn mentions(&self, def: &'static OpDef) -> bool {
         self.ops.contains_key(def)
     }
 
     /// Whether some pattern may match at `op` as the program stands. It is quick, and ignores variables and conditions.
     pub fn may_start_at(&self, op: Op, ir: &Ir) -> bool {
-        let Some(entries) = self.ops.get(op.def(ir)) else { return false };
-        let has_shape = |entry: &Entry| resembles(&entry.rule.pattern, op, ir);
-        entries.iter().any(has_shape)
+        let Some(starts) = self.starts.get(op.def(ir)) else { return false };
+        let mut inner = op.operands(ir).iter().filter_map(|value| Some(value.op(ir)?.def(ir)));
+        let has = |inner| {
+            let start = starts.iter().find(|start| start.inner == inner);
+            start.is_some_and(|start| start.patterns.iter().any(|pattern| resembles(pattern, op, ir)))
+        };
+        has(None) || inner.any(|def| has(Some(def)))
     }
 
     pub fn nests(&self, outer: &'static OpDef, inner: &'static OpDef) -> bool {

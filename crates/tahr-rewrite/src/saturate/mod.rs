@@ -70,7 +70,7 @@ use std::collections::BTreeSet;
 pub use example::{Example, Samples};
 pub use language::{Rule, Rules};
 pub use pass::SATURATE;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sweep::{Ledger, Sweep};
 use tahr_ir::{Block, Ir, Op, OpDef, Traits};
 
@@ -86,28 +86,32 @@ pub struct Saturation {
     pub max_nodes: usize,
     /// The most rounds of matching in a window.
     pub max_iterations: usize,
-    /// The steps that each op adds to an allowance for the whole run. While that is spent, windows stay as they are.
-    /// With `None` there is no such limit.
-    pub steps_per_op: Option<usize>,
+    /// The most steps in the whole run, if there is a limit. A window that takes long to run brings steps of its own.
+    pub max_steps: Option<usize>,
 }
 
 impl Saturation {
     /// These rules, with the limits that `--saturate` has by default.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, max_nodes: 10_000, max_iterations: 16, steps_per_op: None }
+        Self { rules, max_nodes: 10_000, max_iterations: 16, max_steps: None }
     }
 
     /// Rewrites all inside the job's op, with a remark for each window that it changes.
     pub fn run(&self, job: &mut Job) {
-        let mentioned: FxHashSet<&OpDef> =
-            self.rules.iter().flat_map(|rule| rule.pattern.walk()).filter_map(|term| term.def()).collect();
-        let (mut sweeps, mut ledger) = (FxHashMap::default(), Ledger::default());
+        let mentioned = self.rules.iter().flat_map(|rule| rule.pattern.walk()).filter_map(|term| term.def());
+        let flag_slots: FxHashMap<&OpDef, _> = mentioned.map(|def| (def, language::fast_math_slot(def))).collect();
+        let (mut sweeps, mut ledger) = (FxHashMap::default(), Ledger::new(self.max_steps));
         for block in blocks(job.root, job.ir) {
             // One sweep for each set of fastmath flags in the block, the boldest first.
-            let mut all_flags = BTreeSet::new();
-            for op in block.ops(job.ir).filter(|op| mentioned.contains(op.def(job.ir))) {
-                let flags = heads::fast_math(op, job.ir).unwrap_or(0);
-                all_flags.insert((Reverse(flags.count_ones()), flags));
+            let (mut spellings, mut all_flags) = (Vec::new(), BTreeSet::new());
+            for op in block.ops(job.ir) {
+                let Some(slot) = flag_slots.get(op.def(job.ir)) else { continue };
+                let spelling = slot.and_then(|slot| op.properties(job.ir)[slot]);
+                if !spellings.contains(&spelling) {
+                    let flags = heads::fast_math(op, job.ir).unwrap_or(0);
+                    all_flags.insert((Reverse(flags.count_ones()), flags));
+                    spellings.push(spelling);
+                }
             }
             for (_, flags) in all_flags {
                 let sweep = sweeps.entry(flags).or_insert_with(|| Sweep::new(self, job.context, flags));
@@ -118,9 +122,16 @@ impl Saturation {
     }
 }
 
-/// The blocks whose ops run in order and mean what they say.
+/// The blocks whose ops run in order and mean what they say. The deepest come first, since they are likely to run most.
 fn blocks(root: Op, ir: &Ir) -> Vec<Block> {
-    let holders = root.walk(ir).filter(|op| !op.has(ir, Traits::ReinterpretsBody));
-    let regions = holders.flat_map(|op| op.regions(ir)).filter(|region| !region.is_graph(ir));
-    regions.flat_map(|region| region.blocks(ir)).collect()
+    let (mut blocks, mut holders) = (Vec::new(), vec![root]);
+    while !holders.is_empty() {
+        let level = holders.iter().flat_map(|op| op.regions(ir));
+        let means_it = |op: &&Op| !op.has(ir, Traits::ReinterpretsBody);
+        let regions =
+            holders.iter().filter(means_it).flat_map(|op| op.regions(ir)).filter(|region| !region.is_graph(ir));
+        blocks.push(regions.flat_map(|region| region.blocks(ir)).collect::<Vec<_>>());
+        holders = level.flat_map(|region| region.ops(ir)).filter(|op| !op.regions(ir).is_empty()).collect();
+    }
+    blocks.into_iter().rev().flatten().collect()
 }

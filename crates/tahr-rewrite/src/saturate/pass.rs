@@ -16,11 +16,7 @@ pub static SATURATE: PassDef = PassDef::new("saturate", "Finds cheaper forms of 
         OptionDef::text("dialects", "all", "Whose own rules apply: all, none, or names with commas between them"),
         OptionDef::integer("max-nodes", "10000", "The most nodes in the e-graph of one window"),
         OptionDef::integer("max-iterations", "16", "The most rounds of matching in one window"),
-        OptionDef::integer(
-            "steps-per-op",
-            "-1",
-            "What each op adds to an allowance for the whole run; -1 for no limit",
-        ),
+        OptionDef::integer("max-steps", "-1", "The most steps in the whole run, but for costly ops; -1 for no limit"),
     ]);
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -39,8 +35,8 @@ fn run(job: &mut Job) -> Result {
         limit.ok_or_else(|| error(job, format!("the option '{name}' of 'saturate' must be from 0 to {most}")))
     };
     let (max_nodes, max_iterations) = (limit("max-nodes", MAX_NODES)?, limit("max-iterations", MAX_ITERATIONS)?);
-    let steps_per_op = job.integer("steps-per-op").try_into().ok();
-    Saturation { rules, max_nodes, max_iterations, steps_per_op }.run(job);
+    let max_steps = job.integer("max-steps").try_into().ok();
+    Saturation { rules, max_nodes, max_iterations, max_steps }.run(job);
     Ok(())
 }
 

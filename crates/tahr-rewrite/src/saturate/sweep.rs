@@ -13,23 +13,44 @@ use super::window::{self, Outline, Window};
 use super::{Rule, Rules, Saturation};
 use crate::Job;
 
-/// The allowance with which a limited run starts, so that a small program gets all that it can use.
-const FIRST_STEPS: usize = 20_000;
-/// A window also earns a step for this much of its cost, which takes longer to run than the step does.
-const COST_PER_STEP: u64 = 20_000;
+/// A window brings a step of its own for this much of its cost, which takes about as long to run as the step does.
+const COST_PER_STEP: u64 = 2048;
+/// With fewer steps than this, a window is not worth starting.
+const FEWEST_STEPS: usize = 128;
+/// About what it takes to gather and describe the ops around a match.
+const STEPS_PER_SEED: usize = 16;
 
 /// What all sweeps of one run share.
-#[derive(Default)]
 pub struct Ledger {
     /// For each rule that gave ill-formed IR, the first reason.
     faults: BTreeMap<usize, String>,
-    earned: usize,
-    spent: usize,
-    /// The first window that was passed over, and how many were.
-    unseen: Option<(Location, usize)>,
+    steps_left: usize,
+    /// The first op that was passed over for want of steps.
+    unseen: Option<Location>,
+}
+
+fn own_steps(cost: u64) -> usize {
+    (cost / COST_PER_STEP).try_into().unwrap_or(usize::MAX)
 }
 
 impl Ledger {
+    pub fn new(max_steps: Option<usize>) -> Self {
+        Self { faults: BTreeMap::new(), steps_left: max_steps.unwrap_or(usize::MAX), unseen: None }
+    }
+
+    /// Keeps the first of the ops at which a pattern may match, as far as the steps last, and all that pay their way.
+    fn afford(&mut self, seeds: &mut Vec<Op>, ir: &Ir) {
+        let mut rest = seeds.split_off(seeds.len().min(self.steps_left / (2 * STEPS_PER_SEED)));
+        self.steps_left -= seeds.len() * STEPS_PER_SEED;
+        rest.retain(|&op| {
+            let inner = op.operands(ir).iter().filter_map(|value| value.op(ir)).filter(|op| op.results(ir).len() == 1);
+            let pays = inner.chain([op]).any(|op| own_steps(heads::cost(op, ir).unwrap_or(0)) >= FEWEST_STEPS);
+            self.unseen = self.unseen.or((!pays).then(|| op.location(ir)));
+            pays
+        });
+        seeds.extend(rest);
+    }
+
     pub fn report(self, rules: &Rules, job: &mut Job) {
         for (position, reason) in self.faults {
             let Rule { name, location, .. } = rules.0[position];
@@ -38,8 +59,8 @@ impl Ledger {
                 format_args!("the rule '{name}' was skipped where its result is ill-formed: {reason}"),
             );
         }
-        if let Some((first, count)) = self.unseen {
-            job.remark(first, format_args!("saturation had no steps left for this window, and for {count} in all"));
+        if let Some(first) = self.unseen {
+            job.remark(first, "saturation had no steps left for this op, and perhaps for others");
         }
     }
 }
@@ -59,7 +80,8 @@ impl<'a> Sweep<'a> {
 
     pub fn run(&mut self, block: Block, job: &mut Job, ledger: &mut Ledger) {
         let ir = &*job.ir;
-        let seeds: Vec<_> = block.ops(ir).filter(|&op| self.index.may_start_at(op, ir)).collect();
+        let mut seeds: Vec<_> = block.ops(ir).filter(|&op| self.index.may_start_at(op, ir)).collect();
+        ledger.afford(&mut seeds, ir);
         if seeds.is_empty() {
             return;
         }
@@ -91,21 +113,19 @@ impl<'a> Sweep<'a> {
 
     /// Works out what is to become of an outline, unless that is known. It gives whether it is to change.
     fn plan(&mut self, outline: &Outline, location: Location, ledger: &mut Ledger) -> bool {
-        let Saturation { max_nodes, max_iterations, steps_per_op, .. } = *self.saturation;
-        let bonus = usize::try_from(outline.cost() / COST_PER_STEP).unwrap_or(usize::MAX);
-        let share = steps_per_op.map_or(usize::MAX, |steps| steps.saturating_mul(outline.nodes.len()));
-        ledger.earned = ledger.earned.saturating_add(share).saturating_add(bonus);
         if let Some(known) = self.plans.get(outline) {
             return known.is_some();
         }
-        // A window that pays for a thorough look by itself gets one, whatever the others have spent.
-        if ledger.spent > ledger.earned.saturating_add(FIRST_STEPS) && bonus < max_nodes / 10 {
-            ledger.unseen.get_or_insert((location, 0)).1 += 1;
+        // No single window may take all.
+        let steps = (ledger.steps_left / 4).saturating_add(own_steps(outline.cost()));
+        if steps < FEWEST_STEPS {
+            ledger.unseen.get_or_insert(location);
             return false;
         }
-        let budget = Budget { nodes: max_nodes, iterations: max_iterations };
-        let grown =
-            Grower::new(&self.index, &mut self.heads, &mut ledger.faults).grow(outline, budget, &mut ledger.spent);
+        let (Saturation { max_nodes, max_iterations, .. }, mut spent) = (self.saturation, outline.nodes.len());
+        let budget = Budget { nodes: *max_nodes, iterations: *max_iterations, steps };
+        let grown = Grower::new(&self.index, &mut self.heads, &mut ledger.faults).grow(outline, budget, &mut spent);
+        ledger.steps_left = ledger.steps_left.saturating_sub(spent);
         let plan = grown.and_then(|grown| Plan::new(outline, &grown, &mut self.heads));
         self.plans.entry(outline.clone()).or_insert(plan).is_some()
     }

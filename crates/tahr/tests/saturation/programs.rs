@@ -136,8 +136,22 @@ fn a_chain_gets_the_order_that_dynamic_programming_finds() {
 #[test]
 fn the_allowance_bounds_the_work_on_a_long_function() {
     let text = integer_program(&mut Random(0), 3000);
-    let (_, remarks) = before_and_after(&text, "saturate{steps-per-op=1}");
+    let (_, remarks) = before_and_after(&text, "saturate{max-steps=8000}");
     assert!(remarks.last().unwrap().starts_with("saturation had no steps left"), "{remarks:?}");
+}
+
+#[test]
+fn a_costly_chain_is_reordered_after_the_steps_have_run_out() {
+    let (matrix, vector) = ("tensor<200x200xf64>", "tensor<200x1xf64>");
+    let text = format!(
+        "func.func @f(%a: {matrix}, %v: {vector}) -> {vector} {{
+           %0 = mg.matmul %a, %a fastmath<reassoc> : {matrix}, {matrix} -> {matrix}
+           %1 = mg.matmul %0, %v fastmath<reassoc> : {matrix}, {vector} -> {vector}
+           return %1 : {vector}
+         }}"
+    );
+    assert!(before_and_after(&text, "saturate{max-steps=0}").1[0].ends_with("by reorder_chain"));
+    assert!(before_and_after(&text.replace("200", "4"), "saturate{max-steps=0}").1[0].contains("no steps left"));
 }
 
 #[test]
