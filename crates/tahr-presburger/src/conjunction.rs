@@ -30,7 +30,7 @@ pub struct Conjunction {
     pub(crate) divisions: Vec<Option<Division>>,
 }
 
-/// The value of a local: `floor(numerator / denominator)`.
+/// `floor(numerator / denominator)`: the value of a local, or a bound.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Division {
     pub(crate) numerator: Row,
@@ -286,6 +286,52 @@ impl Conjunction {
         self.system.inequalities.extend(division.bounds(column));
         self.divisions[column - self.space.variables()] = Some(division);
         column
+    }
+
+    /// Gives the value of `floor(numerator / denominator)` as a row, adding a local in normal form if one is needed.
+    pub(crate) fn quotient(&mut self, mut numerator: Row, denominator: Int) -> Row {
+        row::widen(&mut numerator, self.columns());
+        let mut division = Division { numerator, denominator };
+        let mut value = division.split_off_whole_part();
+        if division.denominator != 1 {
+            let column = self.add_division(division);
+            row::widen(&mut value, self.columns());
+            value[column] += Int::ONE;
+        }
+        value
+    }
+
+    /// Whether every local is a division of the space's variables and of earlier locals.
+    pub(crate) fn has_only_divisions(&self) -> bool {
+        let is_ready = |column: usize, d: &Division| row::is_zero(&row::coefficients(&d.numerator)[column..]);
+        (self.space.variables()..).zip(&self.divisions).all(|(c, d)| d.as_ref().is_some_and(|d| is_ready(c, d)))
+    }
+
+    /// Adds the locals of `other`, which must [have only divisions](Self::has_only_divisions). That leaves the set as it
+    /// is. Gives the constraints of `other` in the columns of `self`.
+    pub(crate) fn adopt_divisions(&mut self, other: &Self) -> System {
+        let mut places: Vec<usize> = (0..self.space.variables()).collect();
+        let moved = |row: &Row, places: &[usize], columns: usize| {
+            let mut result = row::zero(columns);
+            row.iter().zip(places).for_each(|(entry, &to)| result[to] += entry);
+            result[columns - 1] = row::constant(row).clone();
+            result
+        };
+        for Division { numerator, denominator } in other.divisions.iter().flatten() {
+            let numerator = moved(numerator, &places, self.columns());
+            places.push(self.add_division(Division { numerator, denominator: denominator.clone() }));
+        }
+        let all = |rows: &[Row]| rows.iter().map(|row| moved(row, &places, self.columns())).collect();
+        System {
+            variables: self.system.variables,
+            equalities: all(&other.system.equalities),
+            inequalities: all(&other.system.inequalities),
+        }
+    }
+
+    /// Pays for a copy.
+    pub(crate) fn pay(&self, budget: &mut Budget) -> Result<(), OutOfBudget> {
+        budget.spend_rows((self.system.len() + self.locals()) * (2 + self.locals() / 2), self.columns())
     }
 
     /// Everything that has a column for each variable.

@@ -154,7 +154,6 @@ impl Int {
     }
 
     /// Reads decimal digits.
-    #[allow(dead_code)]
     pub(crate) fn from_digits(digits: &str) -> Option<Self> {
         digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok().map(Self::from_big))?
     }

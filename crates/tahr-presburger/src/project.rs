@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::row;
+use crate::solve::System;
 use crate::{Budget, Conjunction, Estimate, OutOfBudget, Space, VarKind};
 
 impl Conjunction {
@@ -75,26 +76,56 @@ impl Conjunction {
 
     /// Drops each constraint that the others imply at every integer point. Earlier ones are kept in preference.
     /// If the budget runs out the set is still the same.
+    ///
+    /// ```
+    /// use tahr_presburger::{Budget, Conjunction};
+    ///
+    /// // The last constraint cuts off only fractional points.
+    /// let mut set: Conjunction = "{ [x, y] : 2x >= y and 2x >= 1 - y and x >= 1 }".parse()?;
+    /// set.remove_redundant(&mut Budget::default())?;
+    /// assert_eq!(set.inequalities().len(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn remove_redundant(&mut self, budget: &mut Budget) -> Result<(), OutOfBudget> {
         if self.is_empty(budget)? || !self.system.tidy() {
             *self = Self::empty(self.space.clone());
             return Ok(());
         }
-        for index in (0..self.system.inequalities.len()).rev() {
-            let mut outside = self.system.clone();
-            outside.inequalities[index] = row::violated(&outside.inequalities[index]);
-            if outside.is_empty(budget)? {
-                self.system.inequalities.remove(index);
-            }
+        let context = System::new(self.system.variables);
+        self.system.drop_implied(&context, budget)
+    }
+
+    /// A simpler conjunction that has the same points within `context`. Panics if the spaces differ.
+    ///
+    /// ```
+    /// use tahr_presburger::{Budget, Conjunction};
+    ///
+    /// let guard: Conjunction = "[N] -> { [i] : 0 <= i < N and N > 0 and i <= 7 }".parse()?;
+    /// let known: Conjunction = "[N] -> { [i] : 0 <= i < N }".parse()?;
+    /// assert_eq!(guard.gist(&known, &mut Budget::default())?.to_string(), "[N] -> { [i] : i <= 7 }");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn gist(&self, context: &Self, budget: &mut Budget) -> Result<Self, OutOfBudget> {
+        if self.intersect(context).is_empty(budget)? {
+            return Ok(Self::empty(self.space.clone()));
         }
-        for index in (0..self.system.equalities.len()).rev() {
-            let mut rest = self.system.clone();
-            let equality = rest.equalities.remove(index);
-            if rest.implies_equality(&equality, budget)? {
-                self.system = rest;
-            }
+        let mut result = self.clone();
+        result.simplify();
+        // The definitions of the divisions join the context, and come back afterwards.
+        let mut frame = result.clone();
+        frame.system = System::new(result.system.variables);
+        for (column, division) in (self.space.variables()..).zip(&result.divisions) {
+            frame.system.inequalities.extend(division.iter().flat_map(|division| division.bounds(column)));
         }
-        Ok(())
+        let known = frame.intersect(context);
+        let mut rows = result.system;
+        rows.rows_mut().for_each(|row| row::widen(row, known.columns()));
+        rows.variables = known.system.variables;
+        rows.drop_implied(&known.system, budget)?;
+        rows.rows_mut().for_each(|row| drop(row.drain(frame.system.variables..known.system.variables)));
+        frame.system.extend(rows);
+        frame.simplify();
+        Ok(frame)
     }
 
     /// The same constraints in another space; see [`add_constraints`](Self::add_constraints).

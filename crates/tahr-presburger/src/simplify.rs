@@ -9,11 +9,11 @@ impl Conjunction {
     ///
     /// The locals that are left are renumbered: divisions come first, and each refers only to earlier ones.
     pub fn simplify(&mut self) {
-        self.simplify_with(0);
+        self.try_simplify();
     }
 
-    /// Like `simplify`, but a local of unknown value may cost up to `growth` more rows. False if the set proved empty.
-    pub(crate) fn simplify_with(&mut self, growth: isize) -> bool {
+    /// Like `simplify`. False if the set proved empty.
+    pub(crate) fn try_simplify(&mut self) -> bool {
         loop {
             if !self.system.tidy() {
                 *self = Self::empty(self.space.clone());
@@ -22,7 +22,7 @@ impl Conjunction {
             let known = self.sort_locals();
             let changed = self.use_equality(known)
                 || self.normalize_division(known)
-                || self.eliminate_local(known, growth)
+                || self.eliminate_local()
                 || self.detect_division(known);
             if !changed {
                 self.drop_repeated_equalities();
@@ -152,16 +152,14 @@ impl Conjunction {
         changed
     }
 
-    fn eliminate_local(&mut self, known: usize, growth: isize) -> bool {
+    fn eliminate_local(&mut self) -> bool {
         for column in (self.space.variables()..self.system.variables).rev() {
             let numerators = self.divisions.iter().flatten().map(|division| &division.numerator);
             if self.system.equalities.iter().chain(numerators).any(|row| !row[column].is_zero()) {
                 continue;
             }
             let usage = self.system.usage(column);
-            if usage.growth() <= if column < known { 0 } else { growth }
-                && self.system.eliminates_exactly(column, usage)
-            {
+            if usage.growth() <= 0 && self.system.eliminates_exactly(column, usage) {
                 self.system.eliminate(column);
                 self.remove_local(column);
                 return true;

@@ -101,7 +101,6 @@ impl Space {
     }
 
     /// A space with this one's symbols, whose domain and range are copies of tuples of other spaces.
-    #[allow(dead_code)]
     pub(crate) fn with_tuples(&self, domain: Option<(&Self, VarKind)>, range: (&Self, VarKind)) -> Self {
         let parts = [domain, Some(range), Some((self, VarKind::Symbol))];
         let counts = parts.map(|part| part.map_or(0, |(space, kind)| space.count(kind)));
@@ -113,6 +112,17 @@ impl Space {
             Arc::new(Names { variables: variables.collect(), tuples })
         });
         Self { counts, is_relation: domain.is_some(), names }
+    }
+
+    /// The names of the symbols, if each has one of its own.
+    pub(crate) fn symbol_names(&self) -> Option<Vec<&str>> {
+        let names: Vec<&str> = self.columns(VarKind::Symbol).map(|column| self.name(column)).collect::<Option<_>>()?;
+        (names.iter().collect::<std::collections::HashSet<_>>().len() == names.len()).then_some(names)
+    }
+
+    /// The same tuples with the symbols of `other`.
+    pub(crate) fn with_symbols_of(&self, other: &Self) -> Self {
+        other.with_tuples(self.is_relation.then_some((self, VarKind::Domain)), (self, VarKind::Range))
     }
 
     /// Puts `count` unnamed variables in place of those at `positions` of one kind.

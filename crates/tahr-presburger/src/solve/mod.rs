@@ -9,12 +9,12 @@ mod search;
 mod simplex;
 mod system;
 
-pub(crate) use system::System;
+pub(crate) use simplex::{Simplex, inverted, substitute_fraction};
+pub(crate) use system::{System, normalize_equality};
 
 use crate::row::{self, Row};
 use crate::{Budget, Int, OutOfBudget};
 use presolve::Presolve;
-use simplex::Simplex;
 
 /// The outcome of looking for a least or greatest value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +62,27 @@ impl System {
 
     pub(crate) fn implies_equality(&self, equality: &[Int], budget: &mut Budget) -> Result<bool, OutOfBudget> {
         Ok(self.implies(equality, budget)? && self.implies(&row::negated(equality), budget)?)
+    }
+
+    /// Drops each row that follows from `context` and the rows that are left.
+    pub(crate) fn drop_implied(&mut self, context: &Self, budget: &mut Budget) -> Result<(), OutOfBudget> {
+        for index in (0..self.inequalities.len()).rev() {
+            let mut outside = self.clone();
+            outside.inequalities[index] = row::violated(&outside.inequalities[index]);
+            outside.extend(context.clone());
+            if outside.is_empty(budget)? {
+                self.inequalities.remove(index);
+            }
+        }
+        for index in (0..self.equalities.len()).rev() {
+            let mut rest = self.clone();
+            let equality = rest.equalities.remove(index);
+            rest.extend(context.clone());
+            if rest.implies_equality(&equality, budget)? {
+                self.equalities.remove(index);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn sample(self, budget: &mut Budget) -> Result<Option<Vec<Int>>, OutOfBudget> {

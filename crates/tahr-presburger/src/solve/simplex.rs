@@ -7,7 +7,7 @@ use crate::{Budget, Int, OutOfBudget};
 /// A feasible tableau. Its unknowns are the variables, which are free, and then one slack for each inequality, which is
 /// never negative. Each unknown owns a column, where its value is 0, or a row: coefficients, constant, denominator.
 #[derive(Clone)]
-pub(super) struct Simplex {
+pub(crate) struct Simplex {
     variables: usize,
     rows: Vec<Row>,
     row_owners: Vec<usize>,
@@ -130,7 +130,7 @@ impl Simplex {
 }
 
 /// Solves a row that ends in its denominator for the unknown in `column`, whose place the row's own unknown takes.
-pub(super) fn inverted(mut row: Row, column: usize) -> Row {
+pub(crate) fn inverted(mut row: Row, column: usize) -> Row {
     let last = row.len() - 1;
     row.swap(column, last);
     let flips_rest = row[last].is_positive();
@@ -143,7 +143,7 @@ pub(super) fn inverted(mut row: Row, column: usize) -> Row {
 }
 
 /// Like [`row::substitute`] for rows that end in their denominators. Gives the cost in steps.
-pub(super) fn substitute_fraction(row: &mut [Int], column: usize, value: &[Int]) -> usize {
+pub(crate) fn substitute_fraction(row: &mut [Int], column: usize, value: &[Int]) -> usize {
     if row[column].is_zero() {
         return 0;
     }

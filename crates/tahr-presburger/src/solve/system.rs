@@ -3,7 +3,7 @@
 use crate::Int;
 use crate::row::{self, Row};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct System {
     pub variables: usize,
     pub equalities: Vec<Row>,
@@ -42,6 +42,16 @@ impl System {
 
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut Row> {
         self.equalities.iter_mut().chain(&mut self.inequalities)
+    }
+
+    /// All constraints as inequalities: two for each equality.
+    pub fn half_spaces(&self) -> impl Iterator<Item = Row> {
+        self.equalities.iter().map(|row| row::negated(row)).chain(self.rows().cloned())
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.equalities.extend(other.equalities);
+        self.inequalities.extend(other.inequalities);
     }
 
     pub fn with_inequality(&self, row: Row) -> Self {

@@ -3,14 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
+use super::KEYWORDS;
 use crate::row::{self, Row};
-use crate::{Conjunction, Int, Space, VarKind};
-
-/// Words that isl does not take as names, in any case of letters.
-const KEYWORDS: &[&str] = &[
-    "and", "ceil", "ceild", "exists", "false", "floor", "floord", "implies", "infinity", "infty", "max", "min", "mod",
-    "nan", "not", "or", "rat", "true",
-];
+use crate::{Conjunction, Int, Relation, Space, VarKind};
 
 /// Prints isl's notation.
 impl fmt::Display for Conjunction {
@@ -25,7 +20,20 @@ impl fmt::Debug for Conjunction {
     }
 }
 
-pub(super) fn print(f: &mut fmt::Formatter<'_>, space: &Space, parts: &[Conjunction]) -> fmt::Result {
+/// Prints isl's notation.
+impl fmt::Display for Relation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        print(f, &self.space, &self.parts)
+    }
+}
+
+impl fmt::Debug for Relation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+fn print(f: &mut fmt::Formatter<'_>, space: &Space, parts: &[Conjunction]) -> fmt::Result {
     let names = variable_names(space, parts.iter().map(Conjunction::locals).max().unwrap_or(0));
     let list = |kind| names[space.columns(kind)].join(", ");
     let tuple = |kind| format!("{}[{}]", space.tuple_name(kind).map(identifier).unwrap_or_default(), list(kind));
@@ -94,7 +102,7 @@ fn conditions(part: &Conjunction, names: &[String]) -> Vec<String> {
         match division.as_ref().filter(|d| row::is_zero(&row::coefficients(&d.numerator)[first..])) {
             Some(division) => {
                 let numerator = sum(&division.numerator, &names);
-                let (open, close) = if numerator.contains(' ') { ("(", ")") } else { ("", "") };
+                let (open, close) = if numerator.contains([' ', '-']) { ("(", ")") } else { ("", "") };
                 names[column] = format!("floor({open}{numerator}{close}/{})", division.denominator);
                 implied.extend(division.bounds(column));
             }
@@ -130,7 +138,7 @@ fn conditions(part: &Conjunction, names: &[String]) -> Vec<String> {
         // Gives `x < N` for `x <= N - 1`.
         let limit = |row: &Row| {
             let (_, mut rest) = sides(row, column);
-            let strict = *row::constant(row) == -1 && !row::is_zero(row::coefficients(&rest));
+            let strict = *row::constant(row) == -1;
             if strict {
                 *row::constant_mut(&mut rest) = Int::ZERO;
             }
