@@ -1,6 +1,7 @@
 //! Long programs: the code and the memory that they need do not grow with their length.
 
 use crate::common::{in_project, run, tahr};
+use crate::expression::joined;
 use crate::{printed, tahr_on};
 
 const START: &str = "let w = [[0.5, -1], [0.25, 2]]\nlet x = [[1, 2], [3, 5], [-1, 0.5]]\n";
@@ -106,6 +107,21 @@ fn calls_that_double_at_each_level_compile() {
     assert_eq!(printed(&tahr_on(&["run"], program(16)).ok())[0].data, [65536.0]);
     let lowered = tahr(&["opt", "--convert-mg-to-affine"], with_private_functions(&program(80))).ok();
     assert!(lowered.lines().count() < 2000);
+}
+
+#[test]
+fn calls_with_ever_new_shapes_share_their_function() {
+    let names: Vec<_> = (0..9).map(|index| format!("a{index}")).collect();
+    let parameters = joined(names.iter().map(|name| format!("{name}: tensor[?x1]")), ", ");
+    let (rotated, swapped) = (format!("{}, a0", names[1..].join(", ")), format!("a1, a0, {}", names[2..].join(", ")));
+    let mut program = format!("def f0({parameters}) = col_sum({})\n", names.join(") + col_sum("));
+    for n in 0..14 {
+        program += &format!("def f{}({parameters}) = f{n}({rotated}) + f{n}({swapped})\n", n + 1);
+    }
+    program += &format!("print f14({})", joined((1..=9).map(|rows| format!("{:?}", vec![[1]; rows])), ", "));
+    let lowered = tahr(&["opt", "--convert-mg-to-affine"], with_private_functions(&program)).ok();
+    assert!(lowered.matches("func.func").count() < 30);
+    assert_eq!(printed(&tahr(&["run", "-O0"], lowered).ok())[0].data, [45.0 * 16384.0]);
 }
 
 #[test]

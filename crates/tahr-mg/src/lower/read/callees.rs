@@ -16,7 +16,9 @@ const SMALL: usize = 32;
 /// Following calls may read this many ops for each op of the module...
 const GROWTH: usize = 2 * SMALL;
 /// ...and this many more.
-const ALLOWANCE: usize = 1 << 19;
+const ALLOWANCE: usize = 1 << 18;
+/// What a routine counts for besides its ops, since it is a function to compile.
+const ROUTINE_COST: usize = 512;
 
 pub(in crate::lower) struct Callees {
     table: SymbolTable,
@@ -164,6 +166,7 @@ impl Reader<'_> {
         if let Some(&index) = self.callees.known.get(&key) {
             return Ok(index);
         }
+        self.callees.budget = self.callees.budget.map(|budget| budget.saturating_sub(ROUTINE_COST));
         let mut reader = Reader::new(ir, body, self.callees);
         let given = |(&value, shape): (&Value, &Shape)| {
             reader.location = value.location(ir);
