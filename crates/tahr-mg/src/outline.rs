@@ -96,7 +96,8 @@ fn run(job: &mut Job) -> Result {
     }
     // One nest may use the results of another, so all stay until every call has its arguments.
     for (nest, call) in calls {
-        ir.replace(nest, &call.results(ir).to_vec());
+        let results = call.results(ir).to_vec();
+        ir.replace(nest, &results);
     }
     Ok(())
 }

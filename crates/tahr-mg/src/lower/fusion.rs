@@ -63,6 +63,7 @@ pub(super) fn schedule(graph: &Graph, style: Style) -> Schedule {
 fn schedule_with(graph: &Graph, style: Style, longest_chain: u32) -> Schedule {
     let is_stored = choose_stored(graph, style, longest_chain);
     let (mut steps, mut kernels, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let mut last_step = vec![0; graph.nodes.len()];
     for (id, node) in graph.nodes.iter().enumerate().filter(|&(id, _)| is_stored[id]) {
         let launch = match node.kind {
             Kind::Constant(_) | Kind::Reshape | Kind::Given { is_owned: false, .. } => continue,
@@ -82,11 +83,9 @@ fn schedule_with(graph: &Graph, style: Style, longest_chain: u32) -> Schedule {
             }
             _ => None,
         };
-        steps.push(Step { node: id, launch });
-    }
-    let mut last_step = vec![0; graph.nodes.len()];
-    for (position, step) in steps.iter().enumerate() {
-        step.owners(graph).for_each(|owner| last_step[owner] = position);
+        let step = Step { node: id, launch };
+        step.owners(graph).for_each(|owner| last_step[owner] = steps.len());
+        steps.push(step);
     }
     Schedule { steps, kernels, last_step }
 }

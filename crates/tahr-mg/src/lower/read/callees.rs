@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use tahr_dialects::{arith, func};
 use tahr_ir::{Block, Ir, Op, Result, SymbolTable, Value, ensure, with_stack};
 
-use super::{Frame, Reader, is_tensor_op};
+use super::frames::Frames;
+use super::{Reader, is_tensor_op};
 use crate::dialect::is_tensor;
 use crate::lower::graph::{Id, Kind, Routine, Shape, Size};
 
@@ -22,6 +23,7 @@ const ROUTINE_COST: usize = 512;
 
 pub(in crate::lower) struct Callees {
     table: SymbolTable,
+    pub(super) frames: Frames,
     /// For each private function to which only calls in functions refer, the number of these.
     calls: FxHashMap<Op, usize>,
     costs: FxHashMap<Block, Option<usize>>,
@@ -57,7 +59,8 @@ impl Callees {
         }
         calls.retain(|function: &Op, _| !function.is_public(ir));
         let budget = follows_large.then(|| GROWTH * ir.live_ops() + ALLOWANCE);
-        Self { table, calls, costs: FxHashMap::default(), known: FxHashMap::default(), routines: Vec::new(), budget }
+        let (costs, known, routines) = Default::default();
+        Self { table, frames: Frames::new(ir), calls, costs, known, routines, budget }
     }
 
     pub(in crate::lower) fn callee(&self, ir: &Ir, call: func::Call) -> Option<func::Func> {
@@ -107,7 +110,7 @@ impl Reader<'_> {
             return Some(Way::Through(body));
         }
         let is_static = |value: &Value| {
-            let known = self.frame.tensors.get(value).map(|&id| &self.graph.nodes[id].shape);
+            let known = self.known(*value).map(|id| &self.graph.nodes[id].shape);
             known.is_some_and(|shape| shape.iter().all(|size| matches!(size, Size::Static(_))))
         };
         if self.callees.budget.is_none() || !call.operands(ir).iter().all(is_static) {
@@ -131,15 +134,15 @@ impl Reader<'_> {
                 vec![self.add(Kind::Call(index), &arguments, graph.nodes[*result].shape.clone())]
             }
         };
-        self.frame.tensors.extend(call.results(ir).iter().copied().zip(results));
+        call.results(ir).iter().zip(results).for_each(|(&value, id)| self.bind(value, id));
         Ok(())
     }
 
     /// Adds the nodes of a function's body, and gives those that it returns.
     fn read_body(&mut self, body: Block, arguments: &[Id]) -> Result<Vec<Id>> {
         let ir = self.ir;
-        let tensors = body.arguments(ir).iter().copied().zip(arguments.iter().copied()).collect();
-        let outer = std::mem::replace(&mut self.frame, Frame { tensors, sizes: FxHashMap::default() });
+        let outer = std::mem::replace(&mut self.frame, self.callees.frames.open());
+        body.arguments(ir).iter().zip(arguments).for_each(|(&value, &id)| self.bind(value, id));
         let mut results = Vec::new();
         for op in body.ops(ir) {
             if let Some(budget) = &mut self.callees.budget {

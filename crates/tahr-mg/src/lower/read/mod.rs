@@ -1,9 +1,11 @@
 //! Reading a block into a graph, and with it the functions that it calls.
 
 mod callees;
+mod frames;
 mod ops;
 
 pub(super) use callees::Callees;
+use frames::Frame;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tahr_dialects::{arith, cf, func, tensor};
@@ -17,13 +19,6 @@ use crate::dialect::shapes::shape_of;
 
 /// A node is reused in place of an equal one for this many nodes. Any longer would keep its memory alive.
 const REUSE_WINDOW: usize = 256;
-
-/// What the values of the block that is being read stand for.
-#[derive(Default)]
-struct Frame {
-    tensors: FxHashMap<Value, Id>,
-    sizes: FxHashMap<Value, Size>,
-}
 
 struct Reader<'a> {
     ir: &'a Ir,
@@ -69,7 +64,7 @@ fn is_tensor_op(ir: &Ir, op: Op) -> bool {
 impl<'a> Reader<'a> {
     fn new(ir: &'a Ir, block: Block, callees: &'a mut Callees) -> Self {
         let (graph, location) = (Graph { block, nodes: Vec::new(), absorbed: Vec::new() }, Location::unknown());
-        let (frame, captures, recent) = Default::default();
+        let (frame, (captures, recent)) = (callees.frames.open(), Default::default());
         Self { ir, callees, graph, frame, location, captures, recent }
     }
 
@@ -89,6 +84,14 @@ impl<'a> Reader<'a> {
         new
     }
 
+    fn bind(&mut self, value: Value, id: Id) {
+        self.callees.frames.set(&self.frame, value, id);
+    }
+
+    fn known(&self, value: Value) -> Option<Id> {
+        self.callees.frames.get(&self.frame, value)
+    }
+
     fn understands(&self, op: Op) -> bool {
         let is_size = |value| self.frame.sizes.contains_key(value);
         is_tensor_op(self.ir, op) || (op.is::<arith::MulI>(self.ir) && op.operands(self.ir).iter().all(is_size))
@@ -103,7 +106,7 @@ impl<'a> Reader<'a> {
             };
             self.graph.nodes[id].shape.push(size);
         }
-        self.frame.tensors.insert(value, id);
+        self.bind(value, id);
         id
     }
 
@@ -117,7 +120,7 @@ impl<'a> Reader<'a> {
 
     /// A tensor that is not known yet comes from another block, which owns it.
     fn tensor(&mut self, value: Value) -> Id {
-        self.frame.tensors.get(&value).copied().unwrap_or_else(|| self.given(value, false))
+        self.known(value).unwrap_or_else(|| self.given(value, false))
     }
 
     fn size(&mut self, value: Value) -> Size {

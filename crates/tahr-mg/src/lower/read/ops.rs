@@ -101,7 +101,7 @@ impl Reader<'_> {
             let computed = self.compute(op, stated);
             let id = self.conform(computed, stated);
             static_count(&self.graph.nodes[computed].static_shape()).map_err(|why| op.error(ir, why))?;
-            self.frame.tensors.insert(op.result(ir), id);
+            self.bind(op.result(ir), id);
         }
         Ok(())
     }
