@@ -61,6 +61,15 @@ func.func @normalise(%x: f32, %y: f32, %z: f32, %length: f32) -> (f32, f32, f32)
   return %0, %1, %2 : f32, f32, f32
 }
 
+// This format has no zero. Its least number is not one.
+// CHECK-LABEL: func @tiny_format
+// CHECK:       arith.addf
+func.func @tiny_format(%x: f8E8M0FNU) -> f8E8M0FNU {
+  %least = arith.constant 0x00 : f8E8M0FNU
+  %0 = arith.addf %x, %least fastmath<nsz> : f8E8M0FNU
+  return %0 : f8E8M0FNU
+}
+
 // CHECK-LABEL: func @exponentials
 // CHECK:       math.exp
 // CHECK-NOT:   math.exp

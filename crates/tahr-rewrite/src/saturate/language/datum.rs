@@ -91,6 +91,8 @@ impl Datum {
         match (self, found.uniform().and_then(Attr::ty)) {
             (Self::Attr(attr), _) => *attr == found,
             (Self::Int(_), Some(ty)) => self.fits(ty) && self.to_constant(ty) == found.uniform(),
+            // A format of a byte or less may lack a sign or a zero, and round 3 to 2, so there the number must be exact.
+            (Self::Float(_), Some(ty)) if ty.width() <= Some(8) && !self.fits(ty) => false,
             (Self::Float(_), Some(ty)) => self.to_constant(ty) == found.uniform(),
             _ => self.equals(&Self::Attr(found)),
         }
