@@ -94,6 +94,7 @@ thread_local! {
 /// own a value with a destructor or be inside `catch_unwind`. A Rust function that compiled code
 /// calls therefore needs a guard of its own around any compiled code that it calls in turn.
 pub unsafe fn guard(function: unsafe extern "C" fn(*mut u8), argument: *mut u8) -> Result<(), CheckFailure> {
+    crate::gpu::route_failures();
     let guard = Guard::default();
     let outer = INNERMOST.replace(&guard);
     // SAFETY: the caller vouches for the function, and `guard` outlives the call.
@@ -131,6 +132,15 @@ unsafe fn check_failed(message: *const c_char) -> ! {
 unsafe fn check_failed_values(format: *const c_char, first: i64, second: i64) -> ! {
     // SAFETY: the caller's promise.
     let message = fill_in(&unsafe { CStr::from_ptr(format) }.to_string_lossy(), [first, second]);
+    // SAFETY: the caller's promise; the message moves out of this frame.
+    unsafe { raise(CheckFailure { message }) }
+}
+
+/// # Safety
+///
+/// As for [`raise`].
+#[cfg(feature = "cuda")]
+pub(crate) unsafe fn raise_message(message: String) -> ! {
     // SAFETY: the caller's promise; the message moves out of this frame.
     unsafe { raise(CheckFailure { message }) }
 }

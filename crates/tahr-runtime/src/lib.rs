@@ -8,6 +8,7 @@ mod check;
 mod clock;
 mod element;
 mod export;
+mod gpu;
 mod heap;
 mod link;
 mod memref;
@@ -28,4 +29,5 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, *const u8)> {
     [check::symbols(), clock::symbols(), heap::symbols(), memref::symbols(), print::symbols(), random::symbols()]
         .into_iter()
         .flatten()
+        .chain(gpu::symbols())
 }

@@ -91,6 +91,6 @@ fn archive_defines_every_symbol_of_the_jit() {
 #[test]
 #[cfg(target_os = "linux")]
 fn archive_holds_no_debug_information() {
-    // The standard library's alone is larger than this.
-    assert!(ARCHIVE.unwrap().len() < 10 << 20);
+    // With the standard library's, it is larger than this.
+    assert!(ARCHIVE.unwrap().len() < 20 << 20);
 }
