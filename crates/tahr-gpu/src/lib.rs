@@ -4,6 +4,8 @@
 mod fields;
 pub mod gpu;
 pub mod nvvm;
+mod to_llvm;
+mod transforms;
 
 use tahr_ir::Context;
 use tahr_rewrite::PassDef;
@@ -15,4 +17,13 @@ pub fn register(context: &mut Context) {
 }
 
 /// Every pass of this crate.
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[
+    &to_llvm::PASS,
+    &to_llvm::binaries::PASS,
+    &transforms::async_region::PASS,
+    &transforms::attach_target::PASS,
+    &transforms::map_loops::PASS,
+    &transforms::outline::PASS,
+    &transforms::parallel_loops::PASS,
+    &transforms::sink::PASS,
+];
