@@ -129,6 +129,15 @@ impl Conjunction {
     fn normalize_division(&mut self, known: usize) -> bool {
         let first = self.space.variables();
         let mut changed = false;
+        // A variable with one value is a constant in a numerator.
+        for equality in &self.system.equalities {
+            let mut used = (0..self.system.variables).filter(|&column| !equality[column].is_zero());
+            if let (Some(column), None) = (used.next().filter(|&column| column < first), used.next()) {
+                for division in self.divisions.iter_mut().flatten() {
+                    row::cancel(&mut division.numerator, column, equality);
+                }
+            }
+        }
         for column in first..known {
             let Some(division) = &mut self.divisions[column - first] else { continue };
             let mut whole = division.split_off_whole_part();
