@@ -4,6 +4,7 @@
 pub mod analysis;
 mod fast_math;
 mod linear;
+pub mod transform;
 mod vectorize;
 
 pub use fast_math::ASSUME_FAST_MATH;
@@ -11,5 +12,21 @@ use tahr_rewrite::PassDef;
 pub use vectorize::VECTORIZE_LOOPS;
 
 /// Every pass of this crate.
-pub static PASSES: &[&PassDef] =
-    &[&ASSUME_FAST_MATH, &analysis::ASSUME_NO_ALIAS, &analysis::INFER_NO_ALIAS, &VECTORIZE_LOOPS];
+pub static PASSES: &[&PassDef] = &[
+    &ASSUME_FAST_MATH,
+    &analysis::ASSUME_NO_ALIAS,
+    &analysis::INFER_NO_ALIAS,
+    &VECTORIZE_LOOPS,
+    &transform::AFFINE_LOOP_COALESCING,
+    &transform::AFFINE_LOOP_DISTRIBUTE,
+    &transform::AFFINE_LOOP_FUSION,
+    &transform::AFFINE_LOOP_INTERCHANGE,
+    &transform::AFFINE_LOOP_NORMALIZE,
+    &transform::AFFINE_LOOP_SKEW,
+    &transform::AFFINE_LOOP_TILE,
+    &transform::AFFINE_LOOP_UNROLL,
+    &transform::AFFINE_LOOP_UNROLL_JAM,
+    &transform::AFFINE_SIMPLIFY_STRUCTURES,
+    &transform::AFFINE_SUPER_VECTORIZE,
+    &transform::SCF_FOR_LOOP_RANGE_FOLDING,
+];
