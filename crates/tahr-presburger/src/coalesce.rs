@@ -1,8 +1,12 @@
 //! Fewer and simpler parts for the same points.
 
+use crate::row::{self, Row};
 use crate::solve::System;
 use crate::subtract::is_covered;
-use crate::{Budget, Conjunction, Estimate, Optimum, OutOfBudget, Relation, row};
+use crate::{Budget, Conjunction, Estimate, Optimum, OutOfBudget, Relation, Space};
+
+/// How many rows the elimination of one local may add.
+const MAX_GROWTH: isize = 8;
 
 impl Relation {
     /// The same points in as many parts or fewer. It drops empty parts and redundant constraints, and joins two parts
@@ -67,9 +71,21 @@ impl Relation {
 
 fn cleaned(mut part: Conjunction, budget: &mut Budget) -> Result<Conjunction, OutOfBudget> {
     part.simplify();
-    part.remove_redundant(budget)?;
-    part.simplify();
-    Ok(part)
+    loop {
+        part.remove_redundant(budget)?;
+        part.simplify();
+        // Now that redundant rows get removed, a local may cost some more of them than `simplify` allows.
+        let is_worth_it = |&column: &usize| {
+            let usage = part.system.usage(column);
+            part.division(column - part.space.variables()).is_none()
+                && usage.growth() <= MAX_GROWTH
+                && part.system.eliminates_exactly(column, usage)
+        };
+        let Some(column) = (part.space.variables()..part.system.variables).find(is_worth_it) else { return Ok(part) };
+        part.system.eliminate(column);
+        part.remove_local(column);
+        part.simplify();
+    }
 }
 
 /// One conjunction with the points of both, if it is easy to find.
@@ -93,7 +109,7 @@ fn join(a: &Conjunction, b: &Conjunction, budget: &mut Budget) -> Result<Option<
     }
     // Projection distributes over union, so it is enough to join them with their locals as dimensions.
     let lift = |system: &System| Conjunction {
-        space: crate::Space::set(system.variables, 0),
+        space: Space::set(system.variables, 0),
         system: system.clone(),
         divisions: Vec::new(),
     };
@@ -112,15 +128,33 @@ fn contains(outer: &Conjunction, inner: &Conjunction, budget: &mut Budget) -> Re
     Ok(true)
 }
 
-/// The constraints of each that hold for the other too.
+/// The constraints of each that hold for the other too. Where they lie in neighbouring hyperplanes, the constraints
+/// are tilted until they touch both.
 fn shared_walls(a: &System, b: &System, budget: &mut Budget) -> Result<System, OutOfBudget> {
     let mut shared = System::new(a.variables);
     for (own, other) in [(a, b), (b, a)] {
-        for wall in own.half_spaces() {
+        let step = step_between(own, other, budget)?;
+        for mut wall in own.half_spaces() {
             if other.implies(&wall, budget)? {
+                shared.inequalities.push(wall.clone());
+            }
+            if let Some(step) = &step
+                && let Optimum::Finite(least) = other.clone().minimum(wall.clone(), budget)?
+            {
+                row::add_multiple(&mut wall, &-least, step);
                 shared.inequalities.push(wall);
             }
         }
     }
     Ok(shared)
+}
+
+/// An expression that is 0 throughout `from` and 1 throughout `to`.
+fn step_between(from: &System, to: &System, budget: &mut Budget) -> Result<Option<Row>, OutOfBudget> {
+    for step in from.equalities.iter().flat_map(|equality| [equality.clone(), row::negated(equality)]) {
+        if to.implies_equality(&row::violated(&row::negated(&step)), budget)? {
+            return Ok(Some(step));
+        }
+    }
+    Ok(None)
 }

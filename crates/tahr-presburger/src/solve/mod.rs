@@ -47,6 +47,7 @@ impl<T> Optimum<T> {
 }
 
 impl System {
+    #[expect(clippy::wrong_self_convention, reason = "solving uses up the rows, and most callers own a copy")]
     pub(crate) fn is_empty(self, budget: &mut Budget) -> Result<bool, OutOfBudget> {
         let mut presolve = Presolve::new(self);
         Ok(!presolve.run(budget)? || search::sample(&presolve.system, budget)?.is_none())

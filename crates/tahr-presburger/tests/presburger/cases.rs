@@ -97,12 +97,26 @@ fn coalescing_joins_what_is_convex() {
         ("[N] -> { [i] : 0 <= i < N and (i mod 2 = 0 or i mod 2 = 1) }", 1),
         ("{ [i] : i mod 4 = 1 and (0 <= i < 20 or 20 <= i < 40) }", 1),
         ("{ [i, j] : 0 <= i, j <= 9 and (i <= 4 or j <= 4) }", 2),
+        ("{ [0, 0]; [1, 2]; [2, 4] }", 1),
+        ("[N] -> { [0, j] : 0 <= j <= N; [1, j] : 1 <= j <= N + 1 }", 1),
         ("{ [i] : 0 <= i <= 3 or 5 <= i <= 9 }", 2),
     ] {
         let coalesced = read(text).coalesce(&mut Budget::default()).unwrap();
         assert_same(&coalesced, text);
         assert_eq!(coalesced.parts().len(), parts, "{coalesced}");
     }
+}
+
+#[test]
+fn the_halo_of_a_block_has_four_plain_sides() {
+    let budget = &mut Budget::default();
+    let block = read("[N, p, q] -> { [i, j] : floor(i / 64) = p and floor(j / 64) = q }");
+    let stencil = read("[N] -> { [i, j] -> [i - 1 : i + 1, j - 1 : j + 1] : 0 < i, j < N }");
+    let halo = stencil.apply(&block, budget).unwrap().subtract(&block, budget).unwrap().coalesce(budget).unwrap();
+    assert_eq!(halo.parts().iter().map(Conjunction::locals).collect::<Vec<_>>(), [0; 4], "{halo}");
+    let inner = halo.intersect(&read("[N, p, q] -> { [i, j] : N = 999 and p = q = 1 }"), budget).unwrap();
+    let ring = "63 <= i, j <= 128 and not (64 <= i, j <= 127)";
+    assert_same(&inner, &format!("[N, p, q] -> {{ [i, j] : N = 999 and p = q = 1 and {ring} }}"));
 }
 
 #[test]
