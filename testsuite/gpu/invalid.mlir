@@ -315,3 +315,8 @@ func.func @f() {
   %0 = nvvm.read.ptx.sreg.tid.x range <i32, 4, 4> : i32
   return
 }
+
+// -----
+
+// expected-error @+1 {{must stand directly in 'gpu.module'}}
+gpu.func @k() { gpu.return }

@@ -1,5 +1,6 @@
 // RUN: tahr opt %s | FileCheck %s
 // RUN: tahr opt %s --mlir-print-op-generic | tahr opt | FileCheck %s
+// RUN: tahr opt %s --gpu-map-parallel-loops | FileCheck %s
 
 !a = !gpu.mma_matrix<16x8xf16, "AOp">
 !b = !gpu.mma_matrix<8x16xf16, "BOp">

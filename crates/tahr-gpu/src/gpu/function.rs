@@ -36,7 +36,6 @@ ops! {
         },
         regions: { body },
         traits: [FunctionLike, AffineScope, AllocationScope, NonEmptyRegions],
-        parents: ["gpu.module"],
         parse: parse,
         print: print,
         verify: verify,
@@ -158,6 +157,9 @@ fn print(op: Func, p: &mut Printer) {
 
 fn verify(op: Func, ir: &Ir) -> Result {
     let FunctionType { inputs, results } = op.function_type(ir);
+    // While a pass works on the function alone, it has no parent.
+    let is_home = op.parent(ir).is_none_or(|parent| parent.is::<super::Module>(ir));
+    ensure!(is_home, op, ir, "must stand directly in 'gpu.module'");
     ensure!(op.symbol_name(ir).is_some(), op, ir, "needs a string as 'sym_name'");
     ensure!(!op.is_kernel(ir) || results.is_empty(), op, ir, "is a kernel, so it cannot have results");
     attributions::verify(*op, ir, inputs.len())?;
