@@ -1,4 +1,4 @@
-//! The sum of `max(x, 0)` over 4,096 floats, from Tahr and from MLIR with `clang -O3 -march=native`, with permission to
+//! The sum of `max(x, 0)` over 4,096 floats, from Tahr and from MLIR with `clang -O3`, with permission to
 //! reorder it and without. The kernel times itself; the best of seven runs counts. `cargo bench --bench reduction` runs it.
 
 #[path = "../crates/tahr/tests/common/mod.rs"]
@@ -15,20 +15,25 @@ fn best_seconds(output: impl Fn() -> String) -> f64 {
 fn main() -> std::io::Result<()> {
     let (reordered, folder) = (include_str!("sum_relu.mlir"), tempfile::tempdir()?);
     let executable = folder.path().join("kernel");
-    println!("{:10}{:>12}{:>12}{:>24}", "sum", "LLVM", "Tahr", "Tahr's share of speed");
-    for (name, kernel) in [("reassoc", reordered), ("ordered", &reordered.replace(" fastmath<reassoc,contract>", ""))] {
+    println!("{:10}{:34}{:>12}{:>12}{:>24}", "sum", "vectors", "LLVM", "Tahr", "Tahr's share of speed");
+    let ordered = reordered.replace(" fastmath<reassoc,contract>", "");
+    for (name, kernel, vectors, machine, bits) in [
+        ("reassoc", reordered, "the widest", "-march=native", "512"),
+        ("reassoc", reordered, "LLVM's AVX2, Cranelift's 128 bits", "-march=x86-64-v3", "128"),
+        ("ordered", &ordered, "the widest", "-march=native", "512"),
+    ] {
         let lowered = mlir_opt(
             &["--inline", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"],
             kernel,
         );
         common::clang(
-            &["-O3", "-march=native"],
+            &["-O3", machine],
             &run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], lowered).ok(),
             &executable,
         );
         let theirs = best_seconds(|| run(&executable, &[], "").ok());
-        let ours = best_seconds(|| tahr(&["run", "-O3", "--threads", "1"], kernel).ok());
-        println!("{name:10}{:9.1} ms{:9.1} ms{:24.2}", theirs * 1e3, ours * 1e3, theirs / ours);
+        let ours = best_seconds(|| tahr(&["run", "-O3", "--threads", "1", "--max-vector-bits", bits], kernel).ok());
+        println!("{name:10}{vectors:34}{:9.1} ms{:9.1} ms{:24.2}", theirs * 1e3, ours * 1e3, theirs / ours);
     }
     Ok(())
 }

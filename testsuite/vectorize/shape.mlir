@@ -2,7 +2,7 @@
 // RUN: tahr opt %s --vectorize-loops=vector-bits=256 | FileCheck %s --check-prefix=WIDE
 // RUN: not tahr opt %s --vectorize-loops=vector-bits=100 2>&1 | FileCheck %s --check-prefix=BAD
 
-// BAD: error: {{.*}} vector-bits must be a power of two
+// BAD: error: {{.*}} a width must be a power of two
 
 // CHECK-LABEL: func @sum
 // CHECK:       %[[ZERO:.*]] = arith.constant dense<-0.000000e+00> : vector<4xf32>

@@ -8,7 +8,8 @@ use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 use tahr_ir::{Diagnostic, Location, Result};
 
 use crate::emit::{Machine, Reference, References};
-use crate::{Target, UnsupportedTarget};
+use crate::wide::Extension;
+use crate::{Options, Target, UnsupportedTarget};
 
 /// The deepest nest of loops that is optimised.
 const MAX_OPTIMIZED_DEPTH: usize = 32;
@@ -48,19 +49,23 @@ pub(crate) struct Generator {
     pub isa: OwnedTargetIsa,
     /// Optimises before that, if it was asked for.
     optimizer: Option<OwnedTargetIsa>,
-    listing: Listing,
+    /// What loops over wide vectors are compiled to, if not by Cranelift.
+    pub extension: Option<Extension>,
+    pub listing: Listing,
 }
 
 impl Generator {
     pub fn new(
         target: &Target,
-        optimize: bool,
+        options: &Options,
         position_independent: bool,
         listing: Listing,
     ) -> Result<Self, UnsupportedTarget> {
         let isa = target.isa(false, position_independent)?;
-        let optimizer = optimize.then(|| target.isa(true, position_independent)).transpose()?;
-        Ok(Self { machine: Machine { x86: target.is_x86(), has_fma: isa.has_native_fma() }, isa, optimizer, listing })
+        let optimizer = options.optimize.then(|| target.isa(true, position_independent)).transpose()?;
+        let extension = target.extension(options.max_vector_bits).filter(|_| options.optimize);
+        let machine = Machine { x86: target.is_x86(), has_fma: isa.has_native_fma() };
+        Ok(Self { machine, isa, optimizer, extension, listing })
     }
 
     pub fn optimizes(&self) -> bool {

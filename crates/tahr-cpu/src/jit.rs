@@ -54,7 +54,7 @@ impl Jit {
     pub fn compile(module: &Module, options: &Options) -> Result<Self, Diagnostics> {
         let refuse = |error: &dyn std::fmt::Display| general_error(error);
         let generator =
-            Generator::new(&Target::host(), options.optimize, false, Listing::None).map_err(|error| refuse(&error))?;
+            Generator::new(&Target::host(), options, false, Listing::None).map_err(|error| refuse(&error))?;
         let mut program = Program::compile(module, &generator)?;
         if let Some((_, location)) = program.uses().find(|(name, _)| program.thread_locals.contains(name)) {
             let message = "a program with a thread-local global cannot be run in memory; build an executable instead";

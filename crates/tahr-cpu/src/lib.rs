@@ -16,11 +16,13 @@ mod link;
 mod object;
 mod program;
 mod runtime_archive;
+mod sum;
 mod support;
 mod target;
 mod translate;
 mod tune;
 mod types;
+mod wide;
 
 use std::path::PathBuf;
 
@@ -39,6 +41,8 @@ pub use target::{Target, UnsupportedTarget};
 pub struct Options {
     /// Whether to spend time on making the code fast.
     pub optimize: bool,
+    /// The widest vector registers to use, in bits. `None` stands for all that the target has.
+    pub max_vector_bits: Option<u32>,
     /// Libraries whose symbols the program may use.
     pub shared_libraries: Vec<PathBuf>,
 }

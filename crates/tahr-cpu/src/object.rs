@@ -9,7 +9,7 @@ use crate::program::Program;
 use crate::{Options, Target, general_error, support};
 
 pub(crate) fn generator(target: &Target, options: &Options, listing: Listing) -> Result<Generator, Diagnostics> {
-    Generator::new(target, options.optimize, true, listing).map_err(general_error)
+    Generator::new(target, options, true, listing).map_err(general_error)
 }
 
 pub(crate) fn write_object(program: &Program, generator: &Generator) -> Result<Vec<u8>, Diagnostics> {

@@ -7,12 +7,13 @@ use cranelift_module::Linkage;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tahr_dialects::llvm;
-use tahr_ir::{Attr, Diagnostics, Ir, Location, Module, Op, Result, SymbolTable, intern};
+use tahr_ir::{Attr, Diagnostics, DominatorTree, Ir, Location, Module, Op, Result, SymbolTable, intern};
 
-use crate::codegen::{Code, Generator};
+use crate::codegen::{Code, Generator, Listing};
 use crate::emit::{Emitter, Machine, Reference, ins};
 use crate::image::Image;
 use crate::translate::translate;
+use crate::wide;
 
 /// The size in bytes from which a splat is not stored, but filled in when the program is loaded.
 const LARGE_SPLAT: u64 = 1 << 20;
@@ -81,11 +82,20 @@ impl<'a> Unit<'a> {
         Self { module, symbols, machine: generator.machine, optimize: generator.optimizes() }
     }
 
-    pub fn compile(&self, function: llvm::Func, generator: &Generator) -> Result<Function> {
+    /// The function, followed by the leaves that it calls.
+    pub fn compile(&self, function: llvm::Func, generator: &Generator) -> Result<Vec<Function>> {
         let ir = &self.module.ir;
         let name = function.sym_name(ir).0;
-        let code = generator.compile(name, function.location(ir), translate(self, function)?)?;
-        Ok(Function { name, linkage: linkage(function.linkage(ir), function.visibility_(ir)), code })
+        let (tree, with_listing) =
+            (DominatorTree::new(ir, function.body(ir)), generator.listing == Listing::Instructions);
+        let leaves =
+            generator.extension.map(|extension| wide::leaves(self.module, name, &tree, extension, with_listing));
+        let leaves = leaves.unwrap_or_default();
+        let code = generator.compile(name, function.location(ir), translate(self, function, &tree, &leaves)?)?;
+        let whole = Function { name, linkage: linkage(function.linkage(ir), function.visibility_(ir)), code };
+        let leaves =
+            leaves.into_iter().map(|leaf| Function { name: leaf.name, linkage: Linkage::Local, code: leaf.code });
+        Ok(std::iter::once(whole).chain(leaves).collect())
     }
 }
 
@@ -117,7 +127,7 @@ impl Program {
         drop_unused(&mut functions, &mut globals, module);
         let compiled: Vec<_> = functions.par_iter().map(|&function| unit.compile(function, generator)).collect();
         for function in compiled {
-            errors.extend(function.map(|function| program.functions.push(function)).err());
+            errors.extend(function.map(|functions| program.functions.extend(functions)).err());
         }
         errors.extend(globals.into_iter().filter_map(|global| program.add_global(global, module, generator).err()));
         Diagnostics(errors).into_result().map(|()| program)

@@ -7,6 +7,8 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use target_lexicon::{Aarch64Architecture, Architecture, OperatingSystem, Triple};
 
+use crate::wide::Extension;
+
 /// What every x86-64 machine is taken to have when it is not the host: the level `x86-64-v2`.
 const X86_BASELINE: [&str; 5] = ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"];
 
@@ -49,9 +51,19 @@ impl Target {
         self.triple.to_string()
     }
 
-    /// The width of the vector registers that this back end uses. Longer vectors take several.
+    /// The width of the vector registers that hold any type. Longer vectors take several.
     pub fn vector_bits(&self) -> u32 {
         128
+    }
+
+    /// The width of the registers for loops of common ops on 32- and 64-bit numbers, given
+    /// [`max_vector_bits`](crate::Options::max_vector_bits).
+    pub fn wide_vector_bits(&self, most: Option<u32>) -> u32 {
+        self.extension(most).map_or(self.vector_bits(), Extension::bits)
+    }
+
+    pub(crate) fn extension(&self, most: Option<u32>) -> Option<Extension> {
+        Extension::of_host(most.unwrap_or(u32::MAX)).filter(|_| self.is_host())
     }
 
     /// Whether this machine can run the target's code.

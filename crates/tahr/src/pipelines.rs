@@ -65,6 +65,8 @@ pub struct CompileOptions {
     pub fast_math: FastMath,
     /// The width of the target's vector registers.
     pub vector_bits: u32,
+    /// The width for the loops that the target has wider registers for.
+    pub wide_vector_bits: u32,
 }
 
 impl Default for CompileOptions {
@@ -73,6 +75,7 @@ impl Default for CompileOptions {
             level: Level::default(),
             fast_math: FastMath::default(),
             vector_bits: tahr_cpu::Target::host().vector_bits(),
+            wide_vector_bits: tahr_cpu::Target::host().wide_vector_bits(None),
         }
     }
 }
@@ -87,7 +90,8 @@ impl CompileOptions {
         if !flags.is_empty() {
             steps.push(format!("assume-fast-math{{flags={}}}", flags.join(",")));
         }
-        let vectorize = format!("vectorize-loops{{vector-bits={}}}", self.vector_bits);
+        let vectorize =
+            format!("vectorize-loops{{vector-bits={} wide-bits={}}}", self.vector_bits, self.wide_vector_bits);
         let on_functions = [
             (Level::O1, "canonicalize,lower-affine,canonicalize,cse"),
             (Level::O2, "loop-invariant-code-motion,cse"),

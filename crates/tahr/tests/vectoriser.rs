@@ -207,12 +207,12 @@ fn program(seed: u64) -> String {
 }
 
 /// The program's result, and whether a loop was vectorised.
-fn outcome(text: &str, first: &str, level: Level) -> (Returned, bool) {
+fn outcome(text: &str, first: &str, level: Level, register_bits: u32) -> (Returned, bool) {
     let (context, mut report) = (tahr::context(), Report::default());
     let mut module = Module::parse(&context, text, "random.mlir").unwrap();
     let (mut pipeline, mut lowering, mut options) =
         (Pipeline::parse(&tahr::passes(), first).unwrap(), CompileOptions::default(), Options::default());
-    (lowering.level, options.optimize) = (level, level > Level::O0);
+    (lowering.level, options.optimize, options.max_vector_bits) = (level, level > Level::O0, Some(register_bits));
     pipeline.append(lowering.pipeline());
     PassManager::new(&context)
         .run(&pipeline, &mut module, &mut report)
@@ -229,9 +229,10 @@ fn random_loops_keep_their_results() {
     let mut vectorised = 0;
     for seed in 0..seeds {
         let text = program(seed);
-        let bits = [128, 128, 64, 256][seed as usize % 4];
-        let (result, changed) = outcome(&text, &format!("vectorize-loops{{force vector-bits={bits}}}"), Level::O1);
-        assert_eq!(result, outcome(&text, "", Level::O0).0, "seed {seed}:\n{text}");
+        let (bits, wide) = [(128, 128), (128, 512), (64, 128), (256, 256), (128, 256), (512, 512)][seed as usize % 6];
+        let vectorize = format!("vectorize-loops{{force vector-bits={bits} wide-bits={wide}}}");
+        let (result, changed) = outcome(&text, &vectorize, Level::O1, wide);
+        assert_eq!(result, outcome(&text, "", Level::O0, 128).0, "seed {seed}:\n{text}");
         vectorised += u64::from(changed);
     }
     println!("{vectorised} of {seeds} loops were vectorised");

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use smallvec::smallvec;
 use tahr_dialects::llvm::{self, FCmpPredicate, FastMath, ICmpPredicate};
-use tahr_ir::Op;
+use tahr_ir::{Ir, Op};
 
 use super::{Outcome, Row, Translator, one};
 use crate::emit::{Element, Extremum, Relaxed, Shape, Val};
@@ -32,7 +32,7 @@ pub(super) fn integer_combiner<'e>(name: &str) -> Option<fn(Val<'e>, Val<'e>) ->
 }
 
 /// The minimum or maximum of floats that intrinsics, reductions and atomics call `name`.
-pub(super) fn extremum(name: &str) -> Option<Extremum> {
+pub(crate) fn extremum(name: &str) -> Option<Extremum> {
     let (greatest, skips_nan) = match name {
         "maxnum" | "fmax" => (true, true),
         "minnum" | "fmin" => (false, true),
@@ -41,6 +41,12 @@ pub(super) fn extremum(name: &str) -> Option<Extremum> {
         _ => return None,
     };
     Some(Extremum { greatest, skips_nan })
+}
+
+pub(crate) fn relaxed(op: Op, ir: &Ir) -> Relaxed {
+    let flags = op.attr(ir, "fastmathFlags").and_then(|flags| flags.downcast::<FastMath>());
+    let has = |flag| flags.is_some_and(|flags| flags.contains(flag));
+    Relaxed { no_nans: has(FastMath::NNAN), no_signed_zeros: has(FastMath::NSZ), reassociate: has(FastMath::REASSOC) }
 }
 
 fn integer_condition(predicate: ICmpPredicate) -> IntCC {
@@ -122,22 +128,12 @@ impl<'e> Translator<'e> {
         })
     }
 
-    pub(super) fn relaxed(&self, op: Op) -> Relaxed {
-        let flags = op.attr(self.ir, "fastmathFlags").and_then(|flags| flags.downcast::<FastMath>());
-        let has = |flag| flags.is_some_and(|flags| flags.contains(flag));
-        Relaxed {
-            no_nans: has(FastMath::NNAN),
-            no_signed_zeros: has(FastMath::NSZ),
-            reassociate: has(FastMath::REASSOC),
-        }
-    }
-
     pub(super) fn float(&mut self, op: Op, name: &str) -> Outcome<'e> {
         let (ir, emitter, name) = (self.ir, self.emitter, name.strip_prefix("intr.").unwrap_or(name));
         let at = |position| self.operand(op, position);
         let all = || (0..op.operands(ir).len()).map(at).collect::<Vec<_>>();
         if let Some(kind) = extremum(name) {
-            return one(at(0).extremum(kind, self.relaxed(op), at(1)));
+            return one(at(0).extremum(kind, relaxed(op, ir), at(1)));
         }
         one(match name {
             "fadd" => at(0).float_binary(Opcode::Fadd, at(1)),

@@ -10,7 +10,7 @@ use crate::emit::Val;
 use crate::image::Image;
 
 /// A way out of a block, and what it passes.
-type Edge<'a> = (Block, &'a [Value]);
+pub(super) type Edge<'a> = (Block, &'a [Value]);
 
 impl<'e> Translator<'e> {
     fn target(&mut self, block: Block) -> clif::Block {
@@ -19,7 +19,8 @@ impl<'e> Translator<'e> {
 
     pub(super) fn block(&mut self, block: Block) -> Result {
         let (ir, emitter) = (self.ir, self.emitter);
-        if self.rotations.is_dissolved(block) {
+        let leaf = self.in_leaves.get(&block).copied();
+        if self.rotations.is_dissolved(block) || leaf.is_some_and(|leaf| leaf.nest.header() != block) {
             return Ok(());
         }
         if !block.is_entry(ir) {
@@ -34,7 +35,10 @@ impl<'e> Translator<'e> {
             }
             self.rotations.constants(block).to_vec().into_iter().try_for_each(|constant| self.op(constant))?;
         }
-        self.contents(block)
+        match leaf {
+            Some(leaf) => self.call_leaf(leaf),
+            None => self.contents(block),
+        }
     }
 
     fn contents(&mut self, block: Block) -> Result {
@@ -82,7 +86,7 @@ impl<'e> Translator<'e> {
     }
 
     /// Ends the current block by going along an edge. The header of a rotated loop is copied here.
-    fn follow(&mut self, edge @ (block, arguments): Edge) -> Result {
+    pub(super) fn follow(&mut self, edge @ (block, arguments): Edge) -> Result {
         if !self.rotations.is_dissolved(block) {
             self.emitter.jump(self.target(block), &self.passed(edge));
             return Ok(());

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod leaves;
 mod memory;
 mod predicated;
 mod rotation;
@@ -15,6 +16,7 @@ mod vectors;
 
 use std::rc::Rc;
 
+pub(crate) use arithmetic::{extremum, relaxed};
 use cranelift_codegen::ir as clif;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -26,6 +28,7 @@ use crate::emit::{Emitter, Reference, References, Shape, Val};
 use crate::image::Image;
 use crate::program::Unit;
 use crate::types::{self, Leaf, Types};
+use crate::wide;
 
 /// The numbers and vectors that make up a value.
 type Row<'e> = SmallVec<[Val<'e>; 2]>;
@@ -49,6 +52,8 @@ struct Translator<'e> {
     types: Types,
     values: FxHashMap<Value, Row<'e>>,
     blocks: FxHashMap<Block, clif::Block>,
+    /// The leaf that each block belongs to, if any.
+    in_leaves: FxHashMap<Block, &'e wide::Leaf>,
     rotations: rotation::Rotations,
     frame: stack::Frame<'e>,
     /// Where the caller wants the result, if not in registers.
@@ -57,8 +62,13 @@ struct Translator<'e> {
     variadic_list: Option<Val<'e>>,
 }
 
-/// Translates a function that has a body.
-pub(crate) fn translate(unit: &Unit, function: llvm::Func) -> Result<(clif::Function, References)> {
+/// Translates a function that has a body, with calls in place of the nests that are `leaves`.
+pub(crate) fn translate(
+    unit: &Unit,
+    function: llvm::Func,
+    tree: &DominatorTree,
+    leaves: &[wide::Leaf],
+) -> Result<(clif::Function, References)> {
     let (ir, mut types) = (&unit.module.ir, Types::default());
     let (ty, body) = (function.function_type(ir), function.body(ir));
     let attributes = function.arg_attrs(ir).unwrap_or_default();
@@ -66,7 +76,10 @@ pub(crate) fn translate(unit: &Unit, function: llvm::Func) -> Result<(clif::Func
         .map_err(|message| function.error(ir, message))?;
     let fixed = ty.variadic.then(|| variadic::open_signature(unit.machine, &mut convention.signature));
     let (emitter, parameters) = Emitter::new(unit.machine, convention.signature, function.location(ir));
-    let tree = DominatorTree::new(ir, body);
+    let in_leaves: FxHashMap<_, _> =
+        leaves.iter().flat_map(|leaf| leaf.nest.blocks.iter().map(move |&block| (block, leaf))).collect();
+    let may_rotate = |header| unit.optimize && !in_leaves.contains_key(&header);
+    let rotations = rotation::Rotations::find(ir, tree, may_rotate);
     let mut translator = Translator {
         unit,
         ir,
@@ -74,7 +87,8 @@ pub(crate) fn translate(unit: &Unit, function: llvm::Func) -> Result<(clif::Func
         types,
         values: Default::default(),
         blocks: Default::default(),
-        rotations: if unit.optimize { rotation::Rotations::find(ir, &tree) } else { Default::default() },
+        in_leaves,
+        rotations,
         frame: stack::Frame::plan(&emitter, ir, body),
         result_address: None,
         variadic_list: fixed.map(|fixed| variadic::save_registers(&emitter, fixed, &parameters)),

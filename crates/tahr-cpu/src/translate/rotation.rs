@@ -55,9 +55,9 @@ fn inheritances(header: Block, ir: &Ir, tree: &DominatorTree) -> Option<[Inherit
 }
 
 impl Rotations {
-    pub fn find(ir: &Ir, tree: &DominatorTree) -> Self {
+    pub fn find(ir: &Ir, tree: &DominatorTree, may_rotate: impl Fn(Block) -> bool) -> Self {
         let mut rotations = Self::default();
-        for &header in tree.preorder().iter().filter(|&&block| is_candidate(block, ir, tree)) {
+        for &header in tree.preorder().iter().filter(|&&block| may_rotate(block) && is_candidate(block, ir, tree)) {
             // Copies of copies would double with each header of a chain.
             if header.successors(ir).iter().any(|&next| is_candidate(next, ir, tree)) {
                 continue;

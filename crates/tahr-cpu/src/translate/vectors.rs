@@ -4,7 +4,7 @@ use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC;
 use tahr_ir::{Op, Type};
 
-use super::arithmetic::{extremum, integer_combiner};
+use super::arithmetic::{extremum, integer_combiner, relaxed};
 use super::{Outcome, Translator, nothing, one};
 use crate::emit::{Element, Shape, Val};
 
@@ -107,7 +107,7 @@ impl<'e> Translator<'e> {
     }
 
     pub(super) fn reduction(&self, op: Op, kind: &str, start: Option<Val<'e>>, vector: Val<'e>) -> Option<Val<'e>> {
-        let relaxed = self.relaxed(op);
+        let relaxed = relaxed(op, self.ir);
         let in_any_order = |combine: &dyn Fn(Val<'e>, Val<'e>) -> Val<'e>| {
             let reduced = vector.reduce(combine);
             Some(start.map_or(reduced, |start| combine(start, reduced)))

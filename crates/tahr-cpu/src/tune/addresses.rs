@@ -1,21 +1,9 @@
 //! Rewrites an address in a loop as invariant part, plus scaled index, plus constant: one addressing mode.
-//!
-//! Addresses wrap at 64 bits, so the sum may be taken apart and put together in any order.
 
 use cranelift_codegen::ir::{DataFlowGraph, Inst, InstructionData, Opcode, Value};
-use smallvec::SmallVec;
 
 use super::Hoister;
-
-/// The most instructions of one address that are looked through.
-const BUDGET: usize = 32;
-
-/// A constant, and values that each have a factor.
-#[derive(Default)]
-struct Sum {
-    constant: i64,
-    terms: SmallVec<[(Value, i64); 6]>,
-}
+use crate::sum::{Sum, Summands};
 
 fn definition(dfg: &DataFlowGraph, value: Value) -> Option<InstructionData> {
     dfg.value_def(value).inst().map(|instruction| dfg.insts[instruction])
@@ -28,35 +16,18 @@ fn constant(dfg: &DataFlowGraph, value: Value) -> Option<i64> {
     }
 }
 
-/// The one or two values, with their factors, that `value` is the sum of.
-fn summands(dfg: &DataFlowGraph, value: Value) -> Option<SmallVec<[(Value, i64); 2]>> {
-    let InstructionData::Binary { opcode, args: [left, right] } = definition(dfg, value)? else { return None };
-    Some(SmallVec::from_slice(&match opcode {
+fn summands(dfg: &DataFlowGraph, value: Value) -> Option<Summands<Value>> {
+    let InstructionData::Binary { opcode, args: [left, right] } = definition(dfg, value)? else {
+        return Some((constant(dfg, value)?, Default::default()));
+    };
+    let terms = match opcode {
         Opcode::Iadd => vec![(left, 1), (right, 1)],
         Opcode::Isub => vec![(left, 1), (right, -1)],
         Opcode::Imul => vec![(left, constant(dfg, right)?)],
         Opcode::Ishl => vec![(left, 1 << (constant(dfg, right)? & 63))],
         _ => return None,
-    }))
-}
-
-impl Sum {
-    fn of(dfg: &DataFlowGraph, address: Value) -> Self {
-        let (mut sum, mut pending, mut steps) = (Self::default(), vec![(address, 1i64)], 0..BUDGET);
-        while let Some((value, factor)) = pending.pop() {
-            if let Some(constant) = constant(dfg, value) {
-                sum.constant = sum.constant.wrapping_add(constant.wrapping_mul(factor));
-            } else if let Some(summands) = summands(dfg, value).filter(|_| steps.next().is_some()) {
-                pending.extend(summands.into_iter().map(|(inner, scale)| (inner, factor.wrapping_mul(scale))));
-            } else if let Some(term) = sum.terms.iter_mut().find(|term| term.0 == value) {
-                term.1 = term.1.wrapping_add(factor);
-            } else {
-                sum.terms.push((value, factor));
-            }
-        }
-        sum.terms.retain(|term| term.1 != 0);
-        sum
-    }
+    };
+    Some((0, terms.into()))
 }
 
 /// Rewrites the address of a load or a store.
@@ -66,7 +37,7 @@ pub(super) fn rebuild(hoister: &mut Hoister, access: Inst) {
         | InstructionData::Store { args: [_, address], offset, .. } => (address, offset),
         _ => return,
     };
-    let mut sum = Sum::of(&hoister.function.dfg, address);
+    let mut sum = Sum::of(address, |value| summands(&hoister.function.dfg, value));
     let Ok(new_offset) = i32::try_from(sum.constant.wrapping_add(offset.into())) else { return };
     // The oldest first, so that as much of the sum as can be is known before the loop.
     sum.terms.sort_by_key(|&(value, factor)| (hoister.age(value), factor != 1, value));

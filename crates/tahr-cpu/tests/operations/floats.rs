@@ -7,7 +7,7 @@ use tahr_ir::{Float, IBig, Int};
 
 use crate::{Case, Kind, intrinsic};
 
-const SIZES: [(FloatKind, usize); 7] = [(F16, 1), (BF16, 1), (F32, 1), (F64, 1), (F16, 3), (F32, 7), (F64, 3)];
+pub const SIZES: [(FloatKind, usize); 7] = [(F16, 1), (BF16, 1), (F32, 1), (F64, 1), (F16, 3), (F32, 7), (F64, 3)];
 
 type Rule = fn(f64, f64) -> f64;
 
@@ -60,9 +60,9 @@ fn saturated(number: Float, width: u32, signed: bool) -> IBig {
     }
 }
 
-pub fn cases() -> Vec<Case> {
+pub fn cases(sizes: &[(FloatKind, usize)]) -> Vec<Case> {
     let mut cases = Vec::new();
-    for (format, lanes) in SIZES {
+    for (format, lanes) in sizes.iter().copied() {
         let (ty, truth) = (Kind::float(format, lanes), Kind::integer(1, lanes));
         let mut add = |ops: String, rule: Rule| {
             let exact = move |a: &Int, b: &Int| rule(read(format, a).to_f64(), read(format, b).to_f64());

@@ -81,9 +81,9 @@ const COMPARISONS: [(&str, Rule); 4] = [
     ("uge", |a, b| Some(u8::from(a.unsigned() >= b.unsigned()).into())),
 ];
 
-pub fn cases() -> Vec<Case> {
+pub fn cases(sizes: &[(u32, usize)]) -> Vec<Case> {
     let mut cases = Vec::new();
-    for (width, lanes) in SIZES {
+    for (width, lanes) in sizes.iter().copied() {
         let (ty, truth) = (Kind::integer(width, lanes), Kind::integer(1, lanes));
         let mut add = |ops: String, output, rule: Rule| cases.push(Case::by_lane(ops, ty, output, rule));
         let constant = |value: u32| match lanes {
@@ -110,7 +110,7 @@ pub fn cases() -> Vec<Case> {
             Some(u8::from(clamp_signed(exact.clone(), a.width()) != exact).into())
         });
         for other in
-            [1, 13, 32, 130].map(|width| Kind::integer(width, lanes)).into_iter().filter(|to| to.bits() <= 1024)
+            [1, 13, 32, 64, 130].map(|width| Kind::integer(width, lanes)).into_iter().filter(|to| to.bits() <= 1024)
         {
             if other.width < width {
                 add(format!("%r = llvm.trunc %a : {ty} to {other}"), other, |a, _| Some(a.unsigned()));

@@ -23,7 +23,7 @@ impl Call {
 }
 
 pub enum Machine {
-    Host { optimize: bool },
+    Host(Options),
     EmulatedAArch64,
 }
 
@@ -31,15 +31,14 @@ impl Machine {
     /// The result buffer after each call.
     pub fn run(self, module: &Module, functions: usize, calls: &[Call]) -> Vec<Vec<u8>> {
         match self {
-            Self::Host { optimize } => run_here(module, optimize, calls),
+            Self::Host(options) => run_here(module, &options, calls),
             Self::EmulatedAArch64 => run_emulated(module, functions, calls),
         }
     }
 }
 
-fn run_here(module: &Module, optimize: bool, calls: &[Call]) -> Vec<Vec<u8>> {
-    let jit =
-        Jit::compile(module, &Options { optimize, ..Options::default() }).unwrap_or_else(|errors| panic!("{errors}"));
+fn run_here(module: &Module, options: &Options, calls: &[Call]) -> Vec<Vec<u8>> {
+    let jit = Jit::compile(module, options).unwrap_or_else(|errors| panic!("{errors}"));
     let run = |call: &Call| {
         let (address, [a, mut b]) = (jit.address(&format!("case{}", call.function)).unwrap(), call.buffers());
         // SAFETY: every case takes three buffers.

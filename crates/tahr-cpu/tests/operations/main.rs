@@ -4,8 +4,10 @@ mod floats;
 mod integers;
 mod lanes;
 mod machines;
+mod wide;
 
 use machines::{Call, Machine};
+use tahr_cpu::Options;
 use tahr_ir::{Float, FloatKind, IBig, Int, Module};
 
 /// A number or a vector.
@@ -116,11 +118,18 @@ fn intrinsic(name: &str, operands: &[&str], properties: &str, input: Kind, outpu
     format!("\"llvm.intr.{name}\"({}) {properties} : ({types}) -> {output}", operands.join(", "))
 }
 
+fn parse(text: &str) -> Module {
+    Module::parse(&tahr_dialects::context(), text, "cases.mlir").unwrap_or_else(|errors| panic!("{errors}"))
+}
+
 fn check(cases: Vec<Case>, machine: Machine) {
-    const LANES_TRIED: usize = 200;
     let text: String = cases.iter().enumerate().map(|(index, case)| case.function(index)).collect();
-    let module =
-        Module::parse(&tahr_dialects::context(), &text, "cases.mlir").unwrap_or_else(|errors| panic!("{errors}"));
+    check_module(&parse(&text), &cases, machine);
+}
+
+/// `module` has a function for each case.
+fn check_module(module: &Module, cases: &[Case], machine: Machine) {
+    const LANES_TRIED: usize = 200;
     let mut state = 0x9e37_79b9_7f4a_7c15_u64;
     let mut random = || {
         state ^= state << 13;
@@ -138,7 +147,7 @@ fn check(cases: Vec<Case>, machine: Machine) {
         }
     }
     let mut failures = std::collections::BTreeMap::new();
-    for ((call, [a, b]), bytes) in calls.iter().zip(&inputs).zip(machine.run(&module, cases.len(), &calls)) {
+    for ((call, [a, b]), bytes) in calls.iter().zip(&inputs).zip(machine.run(module, cases.len(), &calls)) {
         let Case { ops, output, reference, .. } = &cases[call.function];
         let (written, beyond) = bytes.split_at(output.bits().div_ceil(8) as usize);
         assert!(beyond.iter().all(|&byte| byte == machines::UNTOUCHED), "wrote too much after {ops}");
@@ -158,17 +167,17 @@ fn check(cases: Vec<Case>, machine: Machine) {
 }
 
 fn all_cases() -> Vec<Case> {
-    [integers::cases(), floats::cases(), lanes::cases()].into_iter().flatten().collect()
+    [integers::cases(&integers::SIZES), floats::cases(&floats::SIZES), lanes::cases()].into_iter().flatten().collect()
 }
 
 #[test]
 fn operations_are_exact() {
-    check(all_cases(), Machine::Host { optimize: false });
+    check(all_cases(), Machine::Host(Options::default()));
 }
 
 #[test]
 fn optimized_operations_are_exact() {
-    check(all_cases(), Machine::Host { optimize: true });
+    check(all_cases(), Machine::Host(Options { optimize: true, ..Options::default() }));
 }
 
 #[test]

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 use tahr_ir::{Ir, Op, Traits, Type};
 
-use super::access::Access;
+use super::access::{Access, Motion};
 use super::body::{Body, Class};
 use super::{Refusable, Target};
 
@@ -44,6 +44,46 @@ fn work(ir: &Ir, op: Op) -> (u32, bool) {
     }
 }
 
+fn is_scattered(access: &Access) -> bool {
+    !access.is_contiguous() && access.motion != Motion::Fixed
+}
+
+/// Whether an op is among those that a back end has for wide registers of `bits`, as a vector op or else as it is.
+fn is_common(ir: &Ir, op: Op, on_vectors: bool, bits: u32) -> bool {
+    let has_64_bits = widths(ir, op).any(|width| width == 64);
+    let types = || op.operands(ir).iter().chain(op.results(ir)).map(|value| value.ty(ir).scalar());
+    let is_known = match op.name(ir).split_once('.').unwrap_or_default() {
+        ("arith", "muli" | "shrsi" | "sitofp") => !on_vectors || !has_64_bits || bits >= 512,
+        ("arith", "divsi" | "divui" | "remsi" | "remui") => {
+            !on_vectors && op.operand(ir, 1).constant_int(ir).is_some_and(|it| it > 1 && it.count_ones() == 1)
+        }
+        ("arith", "addi" | "subi" | "andi" | "ori" | "xori" | "shli" | "shrui" | "cmpi" | "cmpf" | "select")
+        | ("arith", "minsi" | "maxsi" | "minui" | "maxui" | "minimumf" | "maximumf" | "minnumf" | "maxnumf")
+        | ("arith", "addf" | "subf" | "mulf" | "divf" | "negf" | "constant" | "bitcast")
+        | ("arith", "extf" | "truncf" | "extsi" | "extui" | "trunci" | "index_cast" | "index_castui")
+        | ("math", "absf" | "absi" | "fma" | "sqrt" | "copysign" | "floor" | "ceil" | "trunc" | "roundeven")
+        | ("math", "exp" | "log" | "tanh")
+        | ("memref", "load" | "store") => true,
+        _ => false,
+    };
+    is_known && types().all(|ty| ty.width().is_some_and(|width| matches!(width, 1 | 32 | 64)))
+}
+
+/// The width of the registers to plan for. With wide ones every value has to fit one.
+fn register_bits(ir: &Ir, body: &Body, vector_ops: &[Op], widest: u32, target: &Target) -> u32 {
+    let rounds = body.for_op.trip_count(ir).unwrap_or(u64::MAX);
+    // What the vectors leave over is done one round at a time, so a short loop gets short vectors.
+    let fills = |bits: &u32| rounds >= 4 * u64::from(bits / widest) || rounds.is_multiple_of((bits / widest).into());
+    let suits = |bits: &u32| {
+        let is_needed = |op: &&Op| body.class_of(ir, **op) != Some(Class::Uniform) && !op.has(ir, Traits::Terminator);
+        body.ops.iter().filter(is_needed).all(|op| is_common(ir, *op, vector_ops.contains(op), *bits))
+    };
+    let is_regular = !body.accesses.iter().any(is_scattered) && body.carried.iter().all(|it| it.reduction.is_some());
+    let halving = std::iter::successors(Some(target.wide_bits), |bits| Some(bits / 2));
+    let mut wider = halving.take_while(|&bits| is_regular && bits > target.vector_bits);
+    wider.find(|bits| fills(bits) && suits(bits)).unwrap_or(target.vector_bits)
+}
+
 impl Shape {
     pub(super) fn choose(ir: &Ir, body: &Body, target: &Target) -> Refusable<Self> {
         let vector_ops = body.vector_ops(ir)?;
@@ -55,7 +95,9 @@ impl Shape {
         let (Some(narrowest), Some(widest)) = (all_widths.iter().min(), all_widths.iter().max()) else {
             return Err("none of its work can be done on vectors".into());
         };
-        let lanes = (target.vector_bits / narrowest).min(MOST_REGISTERS * target.vector_bits / widest);
+        let bits = register_bits(ir, body, &vector_ops, *widest, target);
+        let most_registers = if bits > target.vector_bits { 1 } else { MOST_REGISTERS };
+        let lanes = (bits / narrowest).min(most_registers * bits / widest);
         let rounds = body.for_op.trip_count(ir).unwrap_or(u64::MAX);
         if lanes < 2 || rounds < lanes.into() {
             return Err(format!(
@@ -63,7 +105,7 @@ impl Shape {
                 if lanes < 2 { "elements are so wide that two" } else { "rounds" }
             ));
         }
-        let registers = |width: u32| (lanes * width).div_ceil(target.vector_bits);
+        let registers = |width: u32| (lanes * width).div_ceil(bits);
         let on_vectors = |op: &Op| match (body.access(*op), work(ir, *op)) {
             (Some(access), _) if !access.is_contiguous() => 0,
             (_, (cost, true)) => cost * registers(lane_widths(op).into_iter().max().unwrap_or(1)),
@@ -109,7 +151,6 @@ fn cost_for_each_lane(ir: &Ir, body: &Body) -> u32 {
 fn why_it_does_not_pay(ir: &Ir, body: &Body) -> String {
     let in_order =
         body.carried.iter().filter(|carried| carried.reduction.is_none()).map(|carried| carried.current.ty(ir));
-    let is_scattered = |access: &Access| !access.is_contiguous() && access.motion != super::access::Motion::Fixed;
     match in_order.map(Type::is_float).max() {
         _ if body.accesses.iter().any(is_scattered) => {
             "it would not pay, since it touches elements that are not neighbours"

@@ -44,6 +44,9 @@ struct Common {
     /// The machine to compile for, such as aarch64-linux-gnu [default: this one]
     #[arg(long, value_parser = Target::from_triple)]
     triple: Option<Target>,
+    /// The widest vector registers to use; 128 leaves all code to Cranelift [default: all that the machine has]
+    #[arg(long, value_name = "128|256|512", value_parser = vector_bits)]
+    max_vector_bits: Option<u32>,
     /// Says for each loop how it was vectorised, or why it was not
     #[arg(long)]
     remarks: bool,
@@ -99,6 +102,10 @@ fn level(digit: &str) -> Result<Level, &'static str> {
     digit.parse().ok().and_then(|number: usize| levels.get(number).copied()).ok_or("the levels are 0, 1, 2 and 3")
 }
 
+fn vector_bits(number: &str) -> Result<u32, &'static str> {
+    number.parse().ok().filter(|bits| [128, 256, 512].contains(bits)).ok_or("the widths are 128, 256 and 512")
+}
+
 fn fast_math(words: &str) -> Result<FastMath, String> {
     let known = || FastMath::CASES.iter().map(|case| case.0).collect::<Vec<_>>().join(", ");
     let flag = |word| FastMath::from_word(word).ok_or_else(|| format!("'{word}' is none of {}", known()));
@@ -125,6 +132,7 @@ impl Common {
     fn back_end_options(&self) -> cpu::Options {
         let mut options = cpu::Options::default();
         (options.optimize, options.shared_libraries) = (self.level > Level::O0, self.shared_libs.clone());
+        options.max_vector_bits = self.max_vector_bits;
         options
     }
 
@@ -148,6 +156,7 @@ impl Common {
         options.level = self.level;
         options.fast_math = self.fast_math.unwrap_or_default();
         options.vector_bits = self.machine().vector_bits();
+        options.wide_vector_bits = self.machine().wide_vector_bits(self.max_vector_bits);
         let pipeline = options.pipeline();
         if self.print_pipeline {
             files::to_stderr(&format!("{pipeline}\n"));
