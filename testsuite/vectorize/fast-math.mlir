@@ -1,6 +1,6 @@
 // RUN: tahr run %s | FileCheck %s --check-prefix=ORDERED
 // RUN: tahr run %s --fast-math=nnan,ninf | FileCheck %s --check-prefix=ORDERED
-// RUN: tahr run %s --fast-math --remarks 2>&1 | FileCheck %s
+// RUN: tahr run %s --fast-math --remarks --max-vector-bits 128 2>&1 | FileCheck %s
 
 // In order, each 1.0 is lost against 2^24. In 32 lanes none is, since they meet it last.
 // ORDERED: {{^0$}}
