@@ -22,7 +22,7 @@ struct Plan {
     offsets: FxHashMap<Id, u128>,
     /// The elements of the constants, with which the arena starts.
     constants: Vec<u8>,
-    /// The buffers that are copied in before the first step.
+    /// The buffers that are copied in before the first step. Their shapes are static, though their owners' may not be.
     imports: Vec<Id>,
     /// The buffers that are copied out after the last.
     exports: Vec<Id>,
@@ -52,8 +52,9 @@ impl Plan {
             plan.offsets.insert(id, offset);
         }
         let is_earlier = |id: Id| id < steps[0].node || matches!(graph.nodes[id].kind, Kind::Given { .. });
-        for id in owners().filter(|&id| is_earlier(id)) {
-            plan.offsets.entry(id).or_insert_with(|| {
+        let buffers = steps.iter().flat_map(|step| &step.launch).flat_map(|launch| &launch.buffers);
+        for &id in buffers.filter(|&&id| is_earlier(graph.owner(id))) {
+            plan.offsets.entry(graph.owner(id)).or_insert_with(|| {
                 plan.imports.push(id);
                 plan.arena.place(bytes_of(graph, id))
             });
@@ -105,10 +106,10 @@ impl Emitter<'_> {
             memref::Copy::build(b, constants, place);
         }
         for &id in &plan.imports {
-            let (buffer, place) =
-                (self.buffer(b, id), view(b, arena, plan.offsets[&id], graph.nodes[id].buffer_type()));
+            let (owner, buffer) = (graph.owner(id), self.buffer(b, id));
+            let place = view(b, arena, plan.offsets[&owner], graph.nodes[id].buffer_type());
             memref::Copy::build(b, buffer, place);
-            self.release(b, id, run.end);
+            self.release(b, owner, run.end);
         }
         let walker = self.walker(b, &plan, arena_type, run.len())?;
         func::Call::build(b, &[], &[arena], walker);
