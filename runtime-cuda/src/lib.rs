@@ -26,6 +26,7 @@ mod device;
 mod driver;
 mod modules;
 mod process;
+mod registrations;
 mod runtime;
 mod simulator;
 mod stdio;

@@ -1,6 +1,6 @@
 //! What is the same on every device: handles are checked, and empty work is skipped.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::{CStr, c_void};
 use std::ptr;
 
@@ -8,6 +8,7 @@ use crate::Launch;
 use crate::device::{Backend, Device, Error, Handle, Pattern, Result};
 use crate::driver::Driver;
 use crate::modules::Modules;
+use crate::registrations::Registrations;
 use crate::simulator::Simulator;
 
 macro_rules! handles {
@@ -43,8 +44,7 @@ pub struct Runtime {
     modules: Modules,
     streams: HashMap<usize, Handle>,
     events: HashMap<usize, Handle>,
-    /// Where each piece of registered host memory starts.
-    registered: HashSet<usize>,
+    registered: Registrations,
 }
 
 /// A number that no other handle in the process has.
@@ -174,31 +174,21 @@ impl Runtime {
         if count == 0 { Ok(()) } else { unsafe { self.device.fill(target, Pattern::Word(value), count, stream) } }
     }
 
-    /// Lets kernels use host memory at its own address. It replaces any registration at the same address, as programs
-    /// often free memory that is still registered.
+    /// Lets kernels use host memory at its own address. Registrations may overlap, as views of one buffer do, and as
+    /// happens when a program frees memory that is still registered.
     ///
     /// # Safety
     ///
     /// The memory must be valid whenever a kernel uses it.
     pub unsafe fn register(&mut self, memory: *mut c_void, size: usize) -> Result<()> {
-        if size == 0 {
-            return Ok(());
-        }
-        if self.registered.contains(&memory.addr()) {
-            self.unregister(memory)?;
-        }
+        let start = memory.expose_provenance();
         // SAFETY: the caller's promise.
-        unsafe { self.device.register(memory, size) }?;
-        self.registered.insert(memory.addr());
-        Ok(())
+        if size == 0 { Ok(()) } else { unsafe { self.registered.add(&mut *self.device, start..start.saturating_add(size)) } }
     }
 
-    /// Undoes [`Runtime::register`].
+    /// Undoes one [`Runtime::register`].
     pub fn unregister(&mut self, memory: *mut c_void) -> Result<()> {
-        match self.registered.remove(&memory.addr()) {
-            true => self.device.unregister(memory),
-            false => Err(Error(format!("the host memory at {memory:p} is not registered"))),
-        }
+        self.registered.remove(&mut *self.device, memory.addr())
     }
 
     fn stream(&self, stream: Stream) -> Result<Handle> {

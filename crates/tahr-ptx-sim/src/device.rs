@@ -95,6 +95,11 @@ impl Kernel {
         self.function().parameters.iter().map(|slot| slot.size().unwrap_or(0))
     }
 
+    /// Refuses the sizes that hardware would refuse for this kernel. [`Device::launch`] does so too.
+    pub fn check(&self, launch: Launch) -> Result<()> {
+        launch.check(&self.module.program, self.function())
+    }
+
     fn pack(&self, arguments: &[&[u8]]) -> Result<Region> {
         let parameters = &self.function().parameters;
         if arguments.len() != parameters.len() {
@@ -219,8 +224,8 @@ impl Device {
         output: &mut dyn Write,
     ) -> Result<Counters> {
         let program = &kernel.module.program;
-        launch
-            .check(program, kernel.function())
+        kernel
+            .check(launch)
             .and_then(|()| kernel.pack(arguments))
             .and_then(|parameters| execute::run(kernel, launch, parameters, &mut self.memory, self.options, output))
             .map_err(|error| error.by(format!("kernel '{}'", kernel.name())).quoting(&program.text))

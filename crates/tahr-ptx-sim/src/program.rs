@@ -138,7 +138,7 @@ pub(crate) struct Register {
     pub mask: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Operand {
     Register(usize),
     /// The opposite of a predicate register.
@@ -151,15 +151,16 @@ pub(crate) enum Operand {
     Global(usize, u64),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Special {
     Thread(usize),
     BlockSize(usize),
     Block(usize),
     GridSize(usize),
     Warp,
-    /// A function of the lane's number.
-    OfLane(fn(u32) -> u32),
+    Lane,
+    /// The mask of some of the lanes: those below the thread's own, its own, and those above.
+    LaneMask([bool; 3]),
     DynamicSharedSize,
     Clock {
         mask: u64,

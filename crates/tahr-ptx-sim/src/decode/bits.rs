@@ -2,6 +2,7 @@
 
 use super::{Decoder, formula};
 use crate::error::{Result, bail};
+use crate::parse::Syntax::Vector;
 use crate::program::{Action, Formula, Operand};
 use crate::types::{Kind, Type, low_bits};
 
@@ -115,7 +116,6 @@ impl Decoder<'_, '_> {
 
     /// Copies, and packs or unpacks vectors.
     pub(super) fn mov(&mut self) -> Result<Action> {
-        use crate::parse::Syntax::Vector;
         let elements = self.take_from(&[("v2", 2), ("v4", 4)]);
         let ty = self.ty(|ty| ty.bits != 8 && (ty.format().is_none() || (ty.bits >= 32 && !ty.is_packed())))?;
         self.count(2)?;

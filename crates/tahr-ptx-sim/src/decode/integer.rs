@@ -2,7 +2,7 @@
 
 use super::{Decoder, formula};
 use crate::error::Result;
-use crate::program::{Action, Operand};
+use crate::program::{Action, Operand, Reduction};
 use crate::types::{Kind, Type};
 
 const S32: Type = Type { kind: Kind::Signed, bits: 32 };
@@ -19,6 +19,9 @@ fn product(ty: Type, a: u64, b: u64, shift: u32) -> u64 {
 
 impl Decoder<'_, '_> {
     pub(super) fn integer_arithmetic(&mut self) -> Result<Action> {
+        if let Some(kind) = self.take_from(&[("s16x2", Kind::Signed), ("u16x2", Kind::Unsigned)]) {
+            return self.pair_arithmetic(Type { kind, bits: 16 });
+        }
         let ty = self.ty(is_arithmetic)?;
         let n = move |value| ty.number(value);
         let saturates = matches!(self.name, "add" | "sub") && ty == S32 && self.take("sat");
@@ -41,6 +44,14 @@ impl Decoder<'_, '_> {
             _ => return Err(self.unknown()),
         };
         self.compute(ty, &[ty; 3][..count], formula)
+    }
+
+    fn pair_arithmetic(&mut self, half: Type) -> Result<Action> {
+        let named = Reduction::NAMES.iter().find(|entry| entry.0 == self.name);
+        let &(_, operation) = named.ok_or_else(|| self.unknown())?;
+        let floor = if half.is_signed() && operation != Reduction::Add && self.take("relu") { 0 } else { i128::MIN };
+        let one = move |a, b| half.number(operation.apply(half, a, b)).max(floor) as u64 & half.mask();
+        self.compute(Type::B32, &[Type::B32; 2], formula(move |[a, b, ..]| one(a, b) | one(a >> 16, b >> 16) << 16))
     }
 
     pub(super) fn multiply(&mut self) -> Result<Action> {

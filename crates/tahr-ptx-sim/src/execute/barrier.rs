@@ -114,7 +114,7 @@ impl Block<'_> {
         // The count of threads at each instruction, and the first of them.
         let mut places: Vec<(&Path, u32, usize)> = Vec::new();
         for (warp, path) in warps.iter().flat_map(|warp| warp.paths.iter().map(move |path| (warp, path))) {
-            match places.iter_mut().find(|place| place.0.pc == path.pc) {
+            match places.iter_mut().find(|place| (place.0.pc, place.0.state) == (path.pc, path.state)) {
                 Some(place) => place.1 += path.lanes.count_ones(),
                 None => places.push((path, path.lanes.count_ones(), warp.leader(path.lanes))),
             }

@@ -1,6 +1,6 @@
 //! Finds races in shared memory, whatever order the threads happened to run in.
 //!
-//! Every synchronisation advances a clock. Each cell of memory remembers its last write and two reads since, with their
+//! Every synchronisation advances a clock. Each cell of memory remembers two writes and two reads, with their
 //! threads and times. A barrier of the whole block puts all earlier accesses in order. Anything less (a warp's barrier,
 //! a named one, a fence) is followed with vector clocks, which the threads that synchronised together share.
 
@@ -30,7 +30,7 @@ impl Touch {
 
 #[derive(Clone, Copy)]
 struct Cell {
-    write: Touch,
+    writes: [Touch; 2],
     reads: [Touch; 2],
     /// Several threads have stored the same value, so each may read it back.
     is_agreed: bool,
@@ -60,6 +60,16 @@ impl Order {
             || earlier.time < self.known[thread as usize][earlier.thread as usize]
     }
 
+    /// Keeps `touch` in place of one that it covers. Failing that, the two that stay are from different warps if possible.
+    #[inline]
+    fn remember(&self, kept: &mut [Touch; 2], touch: Touch) {
+        if self.precedes(&kept[0], touch.thread) {
+            kept[0] = touch;
+        } else if touch.thread / 32 != kept[0].thread / 32 || self.precedes(&kept[1], touch.thread) {
+            kept[1] = touch;
+        }
+    }
+
     /// All that `threads` have done or know of, added to `start`.
     fn gather(&mut self, start: &[u64], threads: &[usize]) -> Knowledge {
         self.now += 1;
@@ -84,7 +94,7 @@ pub(super) struct Races {
 impl Races {
     pub fn new(shared: &[Region], threads: usize, enabled: bool) -> Self {
         let never = Touch::new(0, 0, Use::Read, false);
-        let cell = Cell { write: never, reads: [never; 2], is_agreed: false };
+        let cell = Cell { writes: [never; 2], reads: [never; 2], is_agreed: false };
         let shadow = |region: &Region| Shadow { cells: vec![cell; region.bytes.len().div_ceil(4)], shift: WORD_SHIFT };
         let needed = enabled && shared.iter().any(|region| !region.bytes.is_empty());
         let nothing: Knowledge = vec![0; threads].into();
@@ -127,28 +137,19 @@ impl Races {
         touch.time = order.now;
         let races = |earlier: &Touch| !order.precedes(earlier, touch.thread) && !(earlier.strong && touch.strong);
         for cell in &mut shadow.cells[range.start >> shadow.shift..range.end >> shadow.shift] {
-            let after_racing_write = races(&cell.write);
-            let repeats = after_racing_write && !changes && cell.write.usage == Use::Write;
-            if touch.usage == Use::Read || repeats {
-                cell.is_agreed |= repeats;
-                if after_racing_write && !cell.is_agreed {
-                    return Some(cell.write);
+            let racing_write = cell.writes.iter().copied().find(races);
+            if touch.usage == Use::Read {
+                if racing_write.is_some() && !cell.is_agreed {
+                    return racing_write;
                 }
-                // The second place is for a reader that the first does not cover, from another warp if there is one.
-                if order.precedes(&cell.reads[0], touch.thread) {
-                    cell.reads[0] = touch;
-                } else if touch.thread / 32 != cell.reads[0].thread / 32 || order.precedes(&cell.reads[1], touch.thread)
-                {
-                    cell.reads[1] = touch;
-                }
-            } else if let Some(earlier) = [cell.write, cell.reads[0], cell.reads[1]].into_iter().find(races) {
-                return Some(earlier);
+                order.remember(&mut cell.reads, touch);
             } else {
-                // Atomics of several threads do not order each other, so the last must not hide the one before.
-                if !order.precedes(&cell.write, touch.thread) {
-                    cell.reads[1] = cell.write;
+                cell.is_agreed = !changes && racing_write.is_some_and(|write| write.usage == Use::Write);
+                let earlier = racing_write.or_else(|| cell.reads.iter().copied().find(races));
+                if earlier.is_some() && !cell.is_agreed {
+                    return earlier;
                 }
-                (cell.write, cell.is_agreed) = (touch, false);
+                order.remember(&mut cell.writes, touch);
             }
         }
         None

@@ -91,7 +91,11 @@ impl Block<'_> {
             Operand::Global(index, offset) => self.kernel.module.globals[index].wrapping_add(offset),
             Operand::Special(special) => match special {
                 Special::Thread(axis) => return warp.coordinates[axis],
-                Special::OfLane(function) => return std::array::from_fn(|lane| function(lane as u32).into()),
+                Special::Lane => return std::array::from_fn(|lane| lane as u64),
+                Special::LaneMask(parts) => {
+                    let part = |lane: usize, other: usize| parts[(other.cmp(&lane) as isize + 1) as usize];
+                    return std::array::from_fn(|lane| lanes_where(Lanes::MAX, |other| part(lane, other)).into());
+                }
                 Special::BlockSize(axis) => self.launch.block[axis].into(),
                 Special::Block(axis) => self.index[axis].into(),
                 Special::GridSize(axis) => self.launch.grid[axis].into(),

@@ -4,7 +4,7 @@ use super::lexer::{Literal, Token, Tokens};
 use super::{Parser, Symbol};
 use crate::decode::Decoder;
 use crate::error::{Error, Position, Result, bail};
-use crate::program::{Action, Instruction};
+use crate::program::{Access, Action, Instruction};
 use crate::reconvergence;
 use crate::types::Space;
 
@@ -54,6 +54,17 @@ fn operand<'a>(tokens: &mut Tokens<'a>) -> Result<Syntax<'a>> {
     } else {
         scalar(tokens)
     }
+}
+
+/// Compilers start a compare-and-swap loop with a plain load of the same address. A stale value does no harm there, so
+/// that load does not race with other threads' atomics.
+fn excuse_first_guess(earlier: &mut [Instruction], swap: &Access) {
+    const FARTHEST: usize = 256;
+    let guess = earlier.iter_mut().rev().take(FARTHEST).find_map(|instruction| match &mut instruction.action {
+        Action::Load { access, .. } if (access.base, access.offset) == (swap.base, swap.offset) => Some(access),
+        _ => None,
+    });
+    guess.into_iter().for_each(|access| access.strong = true);
 }
 
 /// The branches of a body, whose labels may stand later.
@@ -152,6 +163,12 @@ impl<'a> Parser<'a> {
         let decoder = Decoder::new(opcode, operands, &mut self.scopes, &mut self.function, &self.program);
         let (instruction, label) = decoder.decode(guard, position)?;
         branches.uses.extend(label.map(|label| (self.program.code.len(), self.scopes.current, label)));
+        if let Action::Atomic { access, .. } = &instruction.action
+            && opcode.contains(".cas")
+        {
+            let entry = self.program.ranks.len();
+            excuse_first_guess(&mut self.program.code[entry..], access);
+        }
         self.program.code.push(instruction);
         Ok(())
     }

@@ -167,6 +167,8 @@ impl<'a> Parser<'a> {
 
     fn shared(&mut self, &Declaration { name, element, size, .. }: &Declaration<'a>, external: bool) -> Result<()> {
         let shared = &mut self.program.shared;
+        // MLIR declares its dynamic shared memory as a static byte, and counts on the rest lying after it.
+        let external = external || (size <= 1 && name.starts_with("__dynamic_shmem__"));
         if !external {
             if shared.len() > MOST_SHARED_VARIABLES {
                 bail!("a module may have {MOST_SHARED_VARIABLES} shared variables at most");

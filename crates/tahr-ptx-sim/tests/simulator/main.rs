@@ -1,0 +1,9 @@
+//! The simulator's tests, as one program.
+
+mod clang;
+mod counters;
+mod faults;
+mod harness;
+mod instructions;
+mod text;
+mod threads;
