@@ -2,7 +2,7 @@
 //!
 //! cudarc's safe layer owns its memory and cannot give the JIT's log, so this uses the plain bindings.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ffi::{CStr, c_void};
 use std::ptr::{self, null_mut};
 
@@ -19,8 +19,10 @@ const LOG_BYTES: usize = 16 << 10;
 /// Every use passes live handles and pointers to locals, or what its own caller has vouched for.
 macro_rules! driver {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        // SAFETY: see above.
-        require(stringify!($function)).and_then(|()| check(stringify!($function), unsafe { sys::$function($($argument),*) }))
+        require(stringify!($function)).and_then(|()| {
+            // SAFETY: see above.
+            check(stringify!($function), unsafe { sys::$function($($argument),*) })
+        })
     };
 }
 
@@ -82,11 +84,11 @@ impl Driver {
 
 impl Device for Driver {
     fn select(&mut self, ordinal: i32) -> Result<()> {
-        if !self.contexts.contains_key(&ordinal) {
+        if let Entry::Vacant(entry) = self.contexts.entry(ordinal) {
             let (mut device, mut context) = (0, null_mut());
             driver!(cuDeviceGet(&mut device, ordinal))?;
             driver!(cuDevicePrimaryCtxRetain(&mut context, device))?;
-            self.contexts.insert(ordinal, context.expose_provenance());
+            entry.insert(context.expose_provenance());
         }
         self.current = self.contexts[&ordinal];
         Ok(())

@@ -182,8 +182,9 @@ impl Runtime {
     /// The memory must be valid whenever a kernel uses it.
     pub unsafe fn register(&mut self, memory: *mut c_void, size: usize) -> Result<()> {
         let start = memory.expose_provenance();
+        let range = start..start.saturating_add(size);
         // SAFETY: the caller's promise.
-        if size == 0 { Ok(()) } else { unsafe { self.registered.add(&mut *self.device, start..start.saturating_add(size)) } }
+        if size == 0 { Ok(()) } else { unsafe { self.registered.add(&mut *self.device, range) } }
     }
 
     /// Undoes one [`Runtime::register`].

@@ -158,12 +158,12 @@ impl Device for Simulator {
         let (to, from) = (target.addr() as u64, source.addr() as u64);
         let (direction, result) = match (is_device_address(to), is_device_address(from)) {
             (true, true) => ("on_device", self.device.copy(to, from, size)),
-            // SAFETY: the caller vouches for the host's side.
             (true, false) => {
+                // SAFETY: the caller vouches for the host's side.
                 ("to_device", self.device.write(to, unsafe { slice::from_raw_parts(source.cast(), size) }))
             }
-            // SAFETY: as above.
             (false, true) => {
+                // SAFETY: as above.
                 ("to_host", self.device.read(from, unsafe { slice::from_raw_parts_mut(target.cast(), size) }))
             }
             (false, false) => {

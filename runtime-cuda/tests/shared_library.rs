@@ -163,7 +163,10 @@ fn statistics_list_what_a_run_did() {
 
 #[test]
 fn the_simulator_reads_its_settings() {
-    fails(on_simulator("one-stream").env("TAHR_CUDA_SIM_LIMIT", "10"), &["after 10 instructions", "TAHR_CUDA_SIM_LIMIT"]);
+    fails(
+        on_simulator("one-stream").env("TAHR_CUDA_SIM_LIMIT", "10"),
+        &["after 10 instructions", "TAHR_CUDA_SIM_LIMIT"],
+    );
     fails(on_simulator("one-stream").env("TAHR_CUDA_SIM_LIMIT", "ten"), &["not a number"]);
     fails(on_simulator("one-stream").env("TAHR_CUDA_SIM_ALLOW", "races,all"), &["has 'all'"]);
     assert_eq!(printed(on_simulator("one-stream").env("TAHR_CUDA_SIM_ALLOW", "races,barriers,uninitialised")), SAXPY);
@@ -172,7 +175,8 @@ fn the_simulator_reads_its_settings() {
 /// A file of LLVM 22, under `LLVM_PREFIX` or beside `mlir-opt-22`.
 fn llvm(path: &str) -> PathBuf {
     let beside_mlir_opt = || {
-        let found = env::split_paths(&env::var_os("PATH")?).find_map(|dir| dir.join("mlir-opt-22").canonicalize().ok())?;
+        let found =
+            env::split_paths(&env::var_os("PATH")?).find_map(|dir| dir.join("mlir-opt-22").canonicalize().ok())?;
         Some(found.ancestors().nth(2)?.to_owned())
     };
     let prefix = env::var_os("LLVM_PREFIX").map(PathBuf::from).or_else(beside_mlir_opt);
@@ -183,7 +187,8 @@ fn llvm(path: &str) -> PathBuf {
 #[ignore = "needs MLIR 22"]
 fn oracle_mlir_runner_runs_its_own_host_code_and_ptx() {
     let lowered = tempfile::NamedTempFile::new().unwrap();
-    let libraries = format!("--shared-libs={},{}", library().display(), llvm("lib/libmlir_c_runner_utils.so").display());
+    let libraries =
+        format!("--shared-libs={},{}", library().display(), llvm("lib/libmlir_c_runner_utils.so").display());
     for name in ["product", "reductions", "printing", "streams"] {
         let path = programs().join(name).with_extension("mlir");
         let source = fs::read_to_string(&path).unwrap();

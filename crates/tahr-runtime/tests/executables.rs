@@ -14,12 +14,16 @@ fn programs() -> PathBuf {
 }
 
 fn build_and_run(source: &Path) -> Output {
+    build(source, |executable| Command::new(executable).output().unwrap())
+}
+
+fn build<T>(source: &Path, inspect: impl FnOnce(&Path) -> T) -> T {
     let directory = tempfile::tempdir().unwrap();
     let (archive, executable) = (directory.path().join("runtime.a"), directory.path().join("program"));
     fs::write(&archive, ARCHIVE.unwrap()).unwrap();
     let linked = tahr_runtime::link_command([source], &archive, &executable).output().unwrap();
     assert!(linked.status.success() && linked.stderr.is_empty(), "{}", String::from_utf8_lossy(&linked.stderr));
-    Command::new(executable).output().unwrap()
+    inspect(&executable)
 }
 
 fn check_output(name: &str) {
@@ -93,4 +97,18 @@ fn archive_defines_every_symbol_of_the_jit() {
 fn archive_holds_no_debug_information() {
     // With the standard library's, it is larger than this.
     assert!(ARCHIVE.unwrap().len() < 20 << 20);
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+fn executables_carry_the_gpu_runtime_only_if_they_use_it() {
+    let has_simulator =
+        |executable: &Path| String::from_utf8_lossy(&fs::read(executable).unwrap()).contains("PTX line");
+    assert!(!build(&programs().join("failed_check.c"), has_simulator));
+    let output = build(&programs().join("gpu.c"), |executable| {
+        assert!(has_simulator(executable));
+        Command::new(executable).output().unwrap()
+    });
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(134), &b"42"[..]));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("a host pointer"), "{output:?}");
 }

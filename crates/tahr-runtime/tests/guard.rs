@@ -110,3 +110,20 @@ fn symbol_table_holds_callable_addresses() {
     };
     assert_eq!(result.unwrap_err().message(), "by address");
 }
+
+#[test]
+#[cfg(feature = "cuda")]
+fn a_gpu_fault_is_a_failed_check_and_the_runtime_lives_on() {
+    unsafe extern "C" {
+        safe fn tahr_gpu_use_simulator();
+        safe fn mgpuMemAlloc(size: usize, stream: usize, host_shared: u32) -> usize;
+        fn mgpuMemset32(target: usize, value: u32, count: usize, stream: usize);
+    }
+    let fill = |count| {
+        tahr_gpu_use_simulator();
+        // SAFETY: the simulator checks the bounds of its own memory.
+        unsafe { mgpuMemset32(mgpuMemAlloc(8, 0, 0), 1, count, 0) }
+    };
+    assert!(message(&mut || fill(3)).starts_with("error: GPU simulator: out-of-bounds write of 12 bytes"));
+    assert_eq!(guarded(&mut || fill(2)), Ok(()));
+}

@@ -93,7 +93,9 @@ api! {
         CURRENT.set(context);
     }
 
-    fn cuModuleLoadDataEx(module: *mut usize, image: *const c_char, count: u32, options: *const u32, values: *const usize) {
+    fn cuModuleLoadDataEx(
+        module: *mut usize, image: *const c_char, count: u32, options: *const u32, values: *const usize,
+    ) {
         let (mut driver, mut text) = (driver()?, CStr::from_ptr(image).to_string_lossy());
         if let Some(Fault::DamagePtx(old, new)) = fault() {
             text = text.replace(old, new).into();

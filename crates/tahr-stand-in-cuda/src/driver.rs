@@ -64,9 +64,12 @@ impl Driver {
     pub fn enqueue(&mut self, stream: usize, job: impl FnOnce(&mut Self) -> Result + Send + 'static) -> Result {
         self.mark(stream)?;
         // The default stream waits for all others, and they wait for it.
-        let awaited = self.queues.iter().filter(|(other, queue)| (stream == 0) != (**other == 0) && !queue.jobs.is_empty());
+        let awaited =
+            self.queues.iter().filter(|(other, queue)| (stream == 0) != (**other == 0) && !queue.jobs.is_empty());
         let marks: Vec<_> = awaited.map(|(&other, queue)| (other, queue.done + queue.jobs.len())).collect();
-        let job = move |driver: &mut Self| marks.into_iter().try_for_each(|mark| driver.run_to(mark)).and_then(|()| job(driver));
+        let job = move |driver: &mut Self| {
+            marks.into_iter().try_for_each(|mark| driver.run_to(mark)).and_then(|()| job(driver))
+        };
         self.queues.entry(stream).or_default().jobs.push_back(Box::new(job));
         Ok(())
     }

@@ -166,7 +166,7 @@ impl Block<'_> {
         Ok(())
     }
 
-    /// The memory that a request names, once it has passed every check. `checks` says whether it must have been written.
+    /// The memory that a request names, once it has passed every check. With `checks` it must have been written.
     #[inline(always)]
     pub(super) fn bytes<'b>(
         &'b mut self,

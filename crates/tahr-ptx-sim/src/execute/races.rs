@@ -60,7 +60,7 @@ impl Order {
             || earlier.time < self.known[thread as usize][earlier.thread as usize]
     }
 
-    /// Keeps `touch` in place of one that it covers. Failing that, the two that stay are from different warps if possible.
+    /// Keeps `touch` in place of one that it covers. Failing that, it prefers two from different warps.
     #[inline]
     fn remember(&self, kept: &mut [Touch; 2], touch: Touch) {
         if self.precedes(&kept[0], touch.thread) {
@@ -131,11 +131,11 @@ impl Races {
     #[inline]
     pub fn record(&mut self, slot: usize, range: Range<usize>, mut touch: Touch, changes: bool) -> Option<Touch> {
         let (shadow, order) = (self.shadows.get_mut(slot)?, &self.order);
-        if shadow.shift != 0 && (range.start | range.end) % 4 != 0 {
+        if shadow.shift != 0 && !(range.start | range.end).is_multiple_of(4) {
             *shadow = Shadow { cells: shadow.cells.iter().flat_map(|&cell| [cell; 4]).collect(), shift: 0 };
         }
         touch.time = order.now;
-        let races = |earlier: &Touch| !order.precedes(earlier, touch.thread) && !(earlier.strong && touch.strong);
+        let races = |earlier: &Touch| !(order.precedes(earlier, touch.thread) || (earlier.strong && touch.strong));
         for cell in &mut shadow.cells[range.start >> shadow.shift..range.end >> shadow.shift] {
             let racing_write = cell.writes.iter().copied().find(races);
             if touch.usage == Use::Read {

@@ -225,14 +225,16 @@ impl<'a> Parser<'a> {
         };
         let (stride, mut count) = (inner.iter().product::<usize>() * ty.bytes(), 0);
         self.tokens.expect('{')?;
-        while count == 0 || self.tokens.eat_sign(',') {
+        while !self.tokens.eat_sign('}') {
+            if count > 0 {
+                self.tokens.expect(',')?;
+            }
             if stride == 0 || (length != 0 && count == length) || offset + count * stride > LARGEST_VARIABLE {
                 bail!("'{}' has more values than room", variable.name);
             }
             self.initialiser(variable, ty, inner, offset + count * stride)?;
             count += 1;
         }
-        self.tokens.expect('}')?;
         Ok(offset + count * stride)
     }
 

@@ -13,6 +13,8 @@ typedef unsigned __int128 u128;
     out[i] = [](u64 a, u64 b, u64 c) -> u64 { __VA_ARGS__; }(in[3 * i], in[3 * i + 1], in[3 * i + 2]); \
   }
 #define ROUNDED(mode, on_device, on_host) on_device
+#define B(x) __builtin_bit_cast(__bf16, (unsigned short)(x >> 48))
+typedef __bf16 bfloat;
 #else
 #include <fenv.h>
 #include <stdio.h>
@@ -25,11 +27,11 @@ static int report(const char *name, u64 (*function)(u64, u64, u64)) {
   return puts("");
 }
 int main() {}
-// Older releases of libgcc lack these.
-extern "C" float __extendbfsf2(__bf16 x) { return __builtin_bit_cast(float, (u32)__builtin_bit_cast(unsigned short, x) << 16); }
-extern "C" __bf16 __truncsfbf2(float x) {
+// Not every host's C library has bfloat16, so here it is a float with a short fraction.
+#define B(x) __builtin_bit_cast(float, (u32)(x >> 48 << 16))
+static float bfloat(float x) {
   u32 word = __builtin_bit_cast(u32, x);
-  return __builtin_bit_cast(__bf16, (unsigned short)(x != x ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16));
+  return x != x ? x : __builtin_bit_cast(float, (word + 0x7fff + (word >> 16 & 1)) & 0xffff0000);
 }
 #define CASE(name, ...) static int name = report(#name, [](u64 a, u64 b, u64 c) -> u64 { __VA_ARGS__; });
 #define ROUNDED(mode, on_device, on_host) ({ fesetround(mode); volatile auto r = on_host; fesetround(FE_TONEAREST); r; })
@@ -40,7 +42,6 @@ DEVICE static u64 bits(double x) { return x != x ? 1 : __builtin_bit_cast(u64, x
 #define F(x) __builtin_bit_cast(float, (u32)(x >> 32))
 #define D(x) __builtin_bit_cast(double, x)
 #define H(x) __builtin_bit_cast(_Float16, (unsigned short)(x >> 48))
-#define B(x) __builtin_bit_cast(__bf16, (unsigned short)(x >> 48))
 
 CASE(narrow_integers, return (signed char)a * (short)b + (unsigned char)(c >> 8) - (unsigned short)(a * c))
 CASE(division_32, return (int)b > 0 ? (u32)((int)a / (int)b) ^ (u32)((int)c % (int)b) ^ (u32)a / (u32)b : (int)a / 7 + (u32)c % 10)
@@ -49,14 +50,14 @@ CASE(wide, u128 x = (u128)a * b + ((u128)c << (c & 63)) - a; return x >> 64 ^ x 
 CASE(shifts, return a << (b & 63) ^ (i64)a >> (c & 63) ^ (int)b >> (c & 31) ^ (u32)c >> (a & 31))
 CASE(rotations, return __builtin_rotateleft64(a, b) + __builtin_rotateright32(b, c) + __builtin_bswap64(c) + __builtin_bswap16(a))
 CASE(bit_counts, return __builtin_popcountll(a) + 64 * __builtin_clzll(b | 1) + 4096 * __builtin_ctz(c | 1 << 31) + __builtin_bitreverse64(a))
-CASE(bit_fields, struct { int x : 5; u32 y : 11; i64 z : 37; } s; s.x = a; s.y = b >> 3; s.z = c >> 9; return s.x + s.y * s.z)
+CASE(bit_fields, struct { int x : 5; u32 y : 11; i64 z : 37; } s = {}; s.x = a; s.y = b >> 3; s.z = c >> 9; return s.x + s.y * s.z)
 CASE(overflow, int r; i64 s; return __builtin_add_overflow((int)a, (int)b, &r) + 2 * __builtin_mul_overflow((i64)a, (i64)c, &s) + r + s)
 CASE(saturation, return __builtin_elementwise_add_sat((int)a, (int)b) + __builtin_elementwise_sub_sat(b, c) + __builtin_elementwise_abs((short)(c | 1)))
 CASE(comparisons, return (a < b) + 2 * ((i64)a <= (i64)c) + 4 * ((short)a > (short)b) + 8 * (F(a) < F(b)) + 16 * !(D(a) >= D(c)) + 32 * (H(b) != H(c)))
 CASE(single, return bits((F(a) + F(b)) * F(c) - F(a) / F(b)) ^ bits(__builtin_fmaf(F(a), F(b), F(c))))
 CASE(doubles, return bits((D(a) - D(b)) / D(c)) ^ bits(__builtin_fma(D(a), D(b), D(c))) ^ bits(__builtin_sqrt(D(c))))
 CASE(halves, _Float16 x = H(a) * H(b), y = H(a) + H(c), z = H(b) / H(c); return bits(x) ^ bits(y) << 1 ^ bits(z) >> 9)
-CASE(brain_floats, __bf16 x = B(a) * B(b), y = B(a) - B(c); return bits(x) ^ bits(y) >> 9 ^ bits((__bf16)F(c)) >> 20)
+CASE(brain_floats, return bits(bfloat(B(a) * B(b))) ^ bits(bfloat(B(a) - B(c))) >> 9 ^ bits(bfloat(F(c))) >> 20)
 CASE(signs, return bits(__builtin_copysign(-D(a), D(b))) ^ bits(__builtin_fabsf(F(c))))
 CASE(extrema, return bits(__builtin_elementwise_maximum(F(a), F(b))) ^ bits(__builtin_fmin(D(a) * 1.5, D(c) * 1.5) + 0.0))
 CASE(integral, return bits(__builtin_floor(D(a))) ^ bits(__builtin_ceilf(F(b))) ^ bits(__builtin_rint(D(c))) << 1 ^ bits(__builtin_truncf(F(a))) >> 1)

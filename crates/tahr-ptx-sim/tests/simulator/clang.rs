@@ -1,16 +1,17 @@
 //! PTX from clang, whose right answers come from the host.
 
+use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::env;
 
 use tahr_ptx_sim::{Device, Launch, Module};
 
 use crate::harness::{random_numbers, read, upload};
 
 /// Chips, and further flags.
-const TARGETS: [(&str, &str); 4] = [("sm_61", "-O2"), ("sm_80", "-O0"), ("sm_80", "-O3 -gline-tables-only"), ("sm_90", "-O2")];
+const TARGETS: [(&str, &str); 4] =
+    [("sm_61", "-O2"), ("sm_80", "-O0"), ("sm_80", "-O3 -gline-tables-only"), ("sm_90", "-O2")];
 
 fn clang(source: &str) -> Command {
     let path = env::var_os("LLVM_PREFIX").map_or("clang-22".into(), |prefix| PathBuf::from(prefix).join("bin/clang"));
@@ -35,7 +36,13 @@ fn load(device: &mut Device, file: &str, (chip, flags): (&str, &str)) -> Module 
     device.load(&text).unwrap_or_else(|error| panic!("{chip} {flags}: {error}"))
 }
 
-fn run(device: &mut Device, module: &Module, name: &str, launch: Launch, inputs: u64) -> Result<Vec<u64>, tahr_ptx_sim::Error> {
+fn run(
+    device: &mut Device,
+    module: &Module,
+    name: &str,
+    launch: Launch,
+    inputs: u64,
+) -> Result<Vec<u64>, tahr_ptx_sim::Error> {
     let count = (launch.grid[0] * launch.block[0]) as usize;
     let out = device.allocate(8 * count)?;
     device.launch(&module.kernel(name)?, launch, &[&inputs.to_le_bytes(), &out.to_le_bytes()], &mut Vec::new())?;
@@ -80,7 +87,12 @@ fn oracle_clang_ptx_computes_what_the_host_does() {
             let expected: Vec<_> = answers.split(' ').map(|word| u64::from_str_radix(word, 16).unwrap()).collect();
             match run(&mut device, &module, name, Launch::new([COUNT as u32 / 64, 1, 1], [64, 1, 1]), address) {
                 Ok(results) => wrong.extend((0..COUNT).find(|&at| results[at] != expected[at]).map(|at| {
-                    format!("{target:?} {name}{:x?} is {:x}, not {:x}", &inputs[3 * at..][..3], results[at], expected[at])
+                    format!(
+                        "{target:?} {name}{:x?} is {:x}, not {:x}",
+                        &inputs[3 * at..][..3],
+                        results[at],
+                        expected[at]
+                    )
                 })),
                 Err(error) => wrong.push(format!("{target:?} {error}")),
             }
@@ -112,7 +124,8 @@ fn oracle_clang_ptx_cooperates() {
     for target in TARGETS {
         let module = load(&mut device, "cooperation.cu", target);
         for name in ["prefix_sums", "sorted", "warp_sums", "odd_ones_before", "histogram", "pairs_swapped"] {
-            let results = run(&mut device, &module, name, launch, address).unwrap_or_else(|error| panic!("{target:?} {error}"));
+            let results =
+                run(&mut device, &module, name, launch, address).unwrap_or_else(|error| panic!("{target:?} {error}"));
             let expected = inputs.chunks(128).flat_map(|block| (0..128).map(|at| cooperative_answer(name, block, at)));
             assert_eq!(results, expected.collect::<Vec<_>>(), "{target:?} {name}");
         }

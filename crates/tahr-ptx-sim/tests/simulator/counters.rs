@@ -8,7 +8,9 @@ const PRODUCT: &str = include_str!("../programs/product.ptx");
 
 #[test]
 fn transactions_are_the_sectors_that_a_warp_touches() {
-    for (stride, start, sectors) in [(0, 0, 1), (4, 0, 4), (4, 4, 5), (-4, 124, 4), (8, 0, 8), (32, 0, 32), (128, 0, 32)] {
+    for (stride, start, sectors) in
+        [(0, 0, 1), (4, 0, 4), (4, 4, 5), (-4, 124, 4), (8, 0, 8), (32, 0, 32), (128, 0, 32)]
+    {
         let body = format!("mov.u64 %d0, data; mad.wide.s32 %d0, %t, {stride}, %d0; ld.global.u32 %r, [%d0+{start}];");
         let counters = try_run(32, ".global .align 4 .b8 data[4096];", &body).unwrap().counters;
         let loads = (counters.global_loads, counters.global_load_bytes, counters.global_load_transactions);
@@ -19,10 +21,19 @@ fn transactions_are_the_sectors_that_a_warp_touches() {
 
 #[test]
 fn bank_conflicts_are_the_extra_passes() {
-    for (stride, ty, conflicts) in
-        [(0, "u32", 0), (1, "u8", 0), (4, "u32", 0), (8, "u32", 1), (128, "u32", 31), (132, "u32", 0), (8, "u64", 0), (16, "u64", 2)]
-    {
-        let body = format!(".shared .align 8 .b8 s[4224]; mov.u32 %r, s; mad.lo.u32 %r, %t, {stride}, %r; st.shared.{ty} [%r], 1;");
+    for (stride, ty, conflicts) in [
+        (0, "u32", 0),
+        (1, "u8", 0),
+        (4, "u32", 0),
+        (8, "u32", 1),
+        (128, "u32", 31),
+        (132, "u32", 0),
+        (8, "u64", 0),
+        (16, "u64", 2),
+    ] {
+        let body = format!(
+            ".shared .align 8 .b8 s[4224]; mov.u32 %r, s; mad.lo.u32 %r, %t, {stride}, %r; st.shared.{ty} [%r], 1;"
+        );
         let counters = run(32, &body).counters;
         assert_eq!((counters.shared_stores, counters.bank_conflicts), (32, conflicts), "{stride} {ty}");
     }
@@ -42,7 +53,8 @@ fn multiply(text: &str) -> Result<Counters, Error> {
     let (a, b) = (upload(&mut device, matrix(|i, k| i - k)), upload(&mut device, matrix(|k, j| k - j)));
     let (kernel, c) = (device.load(text)?.kernel("product")?, device.allocate(4 << 16)?);
     let [a, b, result] = [a, b, c].map(u64::to_le_bytes);
-    let counters = device.launch(&kernel, Launch::new([16, 16, 1], [16, 16, 1]), &[&a, &b, &result], &mut Vec::new())?;
+    let counters =
+        device.launch(&kernel, Launch::new([16, 16, 1], [16, 16, 1]), &[&a, &b, &result], &mut Vec::new())?;
     let mut bytes = vec![0; 4 << 16];
     device.read(c, &mut bytes)?;
     let (sum, sum_of_squares) = (32640, 5_559_680);

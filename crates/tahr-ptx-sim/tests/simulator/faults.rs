@@ -102,11 +102,15 @@ fn races_are_found_in_any_order() {
     reports(2, &format!("{write} bar.sync 0; red.shared.add.u32 [tile], 1; ld.shared.u32 %r, [tile];"), Race, "atomic");
     // The writer is one of many readers, whether it read first or last.
     for writer in [0, 63] {
-        let body = format!("{write} bar.sync 0; ld.shared.u32 %r, [tile]; setp.eq.u32 %p, %t, {writer}; @%p st.shared.u32 [tile], 9;");
+        let body = format!(
+            "{write} bar.sync 0; ld.shared.u32 %r, [tile]; setp.eq.u32 %p, %t, {writer}; @%p st.shared.u32 [tile], 9;"
+        );
         reports(64, &body, Race, "offset 0");
     }
     // Atomics of two threads, then a plain read by the second alone.
-    let body = format!("{write} bar.sync 0; red.shared.add.u32 [tile], 1; setp.eq.u32 %p, %t, 1; @%p ld.shared.u32 %r, [tile];");
+    let body = format!(
+        "{write} bar.sync 0; red.shared.add.u32 [tile], 1; setp.eq.u32 %p, %t, 1; @%p ld.shared.u32 %r, [tile];"
+    );
     reports(2, &body, Race, "the atomic update by thread (0, 0, 0)");
 }
 

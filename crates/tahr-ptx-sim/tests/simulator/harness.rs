@@ -6,8 +6,8 @@ pub const HEADER: &str = ".version 8.1\n.target sm_90\n.address_size 64\n";
 
 /// A module with `items`, and the kernel `k` around `body`.
 ///
-/// In the body `%t` is the thread's number and `%out` the address of its 64-bit result, which is `%d` unless it leaves
-/// early. `%own` is the shared address of its word of `tile`. `%p`, `%h`, `%r` and `%d` also exist with the numbers 0 to 3.
+/// In the body `%t` is the thread's number and `%out` the address of its 64-bit result, which is `%d` at the end.
+/// `%own` is the shared address of its word of `tile`. `%p`, `%h`, `%r` and `%d` also exist with the numbers 0 to 3.
 pub fn module(items: &str, body: &str) -> String {
     format!(
         "{HEADER}{items}
@@ -63,7 +63,11 @@ pub fn run(threads: u32, body: &str) -> Run {
 #[track_caller]
 pub fn assert_fails<T: std::fmt::Debug>(result: Result<T, Error>, kind: ErrorKind, part: &str) {
     let error = result.expect_err(part);
-    assert!(error.kind() == kind && error.to_string().contains(part), "wanted {part:?}, got {:?}: {error}", error.kind());
+    assert!(
+        error.kind() == kind && error.to_string().contains(part),
+        "wanted {part:?}, got {:?}: {error}",
+        error.kind()
+    );
 }
 
 /// The same numbers on every run.

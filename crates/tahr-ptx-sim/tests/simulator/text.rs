@@ -64,7 +64,8 @@ fn bad_modules_are_refused() {
 fn survive_mutations(text: &str, rounds: usize, random: &mut impl FnMut() -> u64) -> usize {
     const EXTREMES: [&str; 8] = ["0", "-1", "255", "4294967295", "9223372036854775808", "_", "%tid.x", "tile"];
     let is_separator = |character: char| !character.is_alphanumeric() && character != '%';
-    let pieces: Vec<_> = text.split_inclusive(is_separator).flat_map(|p| [&p[..p.len() - 1], &p[p.len() - 1..]]).collect();
+    let pieces: Vec<_> =
+        text.split_inclusive(is_separator).flat_map(|p| [&p[..p.len() - 1], &p[p.len() - 1..]]).collect();
     let pieces: Vec<_> = pieces.into_iter().filter(|piece| !piece.is_empty()).collect();
     let words: Vec<_> = (0..pieces.len()).filter(|&at| !pieces[at].trim().is_empty()).collect();
     let mut below = |bound: usize| (random() >> 8) as usize % bound;
@@ -74,7 +75,7 @@ fn survive_mutations(text: &str, rounds: usize, random: &mut impl FnMut() -> u64
         for _ in 0..1 + below(2) {
             // The test's own statements are near the end.
             let reach = [words.len(), 50][below(2)];
- let at = words.len() - 1 - below(reach);
+            let at = words.len() - 1 - below(reach);
             changed[words[at]] = match below(5) {
                 0 => "",
                 1 | 2 => EXTREMES[below(EXTREMES.len())],
@@ -84,10 +85,14 @@ fn survive_mutations(text: &str, rounds: usize, random: &mut impl FnMut() -> u64
         let mut device = Device::default();
         device.options.instruction_limit = 2000;
         let changed = changed.concat();
-        let outcome = std::panic::catch_unwind(move || (launch_on(&mut device, &changed, Launch::new([1; 3], [1, 1, 1])), changed));
+        let outcome = std::panic::catch_unwind(move || {
+            (launch_on(&mut device, &changed, Launch::new([1; 3], [1, 1, 1])), changed)
+        });
         match outcome.unwrap() {
             (Ok(_), _) => ran += 1,
-            (Err(error), changed) => assert!(error.kind() != InvalidPtx || error.line().is_some(), "{changed}\n{error}"),
+            (Err(error), changed) => {
+                assert!(error.kind() != InvalidPtx || error.line().is_some(), "{changed}\n{error}")
+            }
         }
     }
     ran
@@ -95,8 +100,10 @@ fn survive_mutations(text: &str, rounds: usize, random: &mut impl FnMut() -> u64
 
 #[test]
 fn mutated_text_never_panics() {
-    let items = ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b); .global .u8 s[2][2] = {{37, 100}};
-        .func (.param .b64 r) f(.param .align 8 .b8 a[16], .reg .u32 n) { .reg .b64 x; ld.param.u64 x, [a+8]; st.param.u64 [r], x; }";
+    let items =
+        ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b); .global .u8 s[2][2] = {{37, 100}};
+        .func (.param .b64 r) f(.param .align 8 .b8 a[16], .reg .u32 n)
+        { .reg .b64 x; ld.param.u64 x, [a+8]; st.param.u64 [r], x; }";
     let together = ".param .align 8 .b8 a[16]; st.param.u64 [a+8], 1; call (%d), f, (a, %t); cvta.global.u64 %d, s;
         call (%r), vprintf, (%d, %d); shfl.sync.up.b32 %r|%p, %t, 1, 0, 1; bar.red.or.pred %p, 2, 32, %p;";
     let mut random = random_numbers();

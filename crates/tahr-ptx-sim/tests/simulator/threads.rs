@@ -14,7 +14,9 @@ fn gives(threads: u32, body: &str, expected: impl Fn(u64) -> u64) {
 fn shuffles_keep_to_their_segments() {
     gives(64, "shfl.sync.bfly.b32 %r, %t, 5, 31, -1;", |t| t ^ 5);
     gives(32, "shfl.sync.up.b32 %r, %t, 3, 0x1800, -1;", |t| if t % 8 < 3 { t } else { t - 3 });
-    gives(32, "shfl.sync.down.b32 %r|%p, %t, 3, 0x101f, -1; @!%p mov.u32 %r, 99;", |t| if t % 16 > 12 { 99 } else { t + 3 });
+    gives(32, "shfl.sync.down.b32 %r|%p, %t, 3, 0x101f, -1; @!%p mov.u32 %r, 99;", |t| {
+        if t % 16 > 12 { 99 } else { t + 3 }
+    });
     gives(32, "shfl.sync.idx.b32 %r, %t, 6, 0x1c1f, -1;", |t| t / 4 * 4 + 2);
     // A lane that does not exist has no value, and that must not look like zero.
     gives(4, "shfl.sync.down.b32 %r, %t, 2, 31, -1;", |t| if t < 2 { t + 2 } else { 0xcdcd_cdcd });
@@ -111,7 +113,11 @@ fn printf_formats_as_c_does() {
     );
     let body = ".local .align 8 .b8 list[48];
         st.local.u32 [list], -3; st.local.f64 [list+8], 2.25; cvta.global.u64 %d0, word; st.local.u64 [list+16], %d0;
-        add.u32 %r, %t, 120; st.local.u32 [list+24], %r; st.local.u64 [list+32], 255; st.local.v2.u32 [list+40], {3, 257};
+        add.u32 %r, %t, 120; st.local.u32 [list+24], %r; st.local.u64 [list+32], 255;
+        st.local.v2.u32 [list+40], {3, 257};
         cvta.global.u64 %d0, format; cvta.local.u64 %d1, list; call (%r), vprintf, (%d0, %d1);";
-    assert_eq!(try_run(2, &items, body).unwrap().printed, "-3|  2.2|ab  |x|0xff|  1|%|%n\n-3|  2.2|ab  |y|0xff|  1|%|%n\n");
+    assert_eq!(
+        try_run(2, &items, body).unwrap().printed,
+        "-3|  2.2|ab  |x|0xff|  1|%|%n\n-3|  2.2|ab  |y|0xff|  1|%|%n\n"
+    );
 }
