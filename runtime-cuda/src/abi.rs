@@ -33,6 +33,9 @@ exports! {
     fn tahr_gpu_use_driver() {
         choose(Backend::Driver)
     }
+    fn tahr_gpu_set_location(place: *const c_char) {
+        string(place, "a location").map(|place| process::set_location(&place.to_string_lossy()))
+    }
     fn mgpuSetDefaultDevice(ordinal: i32) {
         with_runtime(|gpu| gpu.select_device(ordinal))
     }

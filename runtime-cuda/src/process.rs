@@ -1,5 +1,6 @@
 //! The runtime that the C functions share, and what they do when it fails.
 
+use std::cell::RefCell;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -19,6 +20,20 @@ struct Process {
 
 static PROCESS: Mutex<Process> = Mutex::new(Process { wanted: Backend::Driver, runtime: None });
 static FAILURE_HANDLER: OnceLock<unsafe fn(String) -> !> = OnceLock::new();
+
+thread_local! {
+    /// `file:line:column: ` of the op that the thread's calls come from, if the program has said.
+    static LOCATION: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+/// Lets the messages of this thread's failures start with `place`. While the thread ends it does nothing.
+pub(crate) fn set_location(place: &str) {
+    let set = |location: &mut String| {
+        place.clone_into(location);
+        location.push_str(if place.is_empty() { "" } else { ": " });
+    };
+    LOCATION.try_with(|location| set(&mut location.borrow_mut())).ok();
+}
 
 fn process() -> MutexGuard<'static, Process> {
     PROCESS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -50,6 +65,7 @@ pub(crate) fn or_fail<T>(work: impl FnOnce() -> Result<T>) -> T {
             Ok(value) => return value,
             Err(Error(mut message)) => {
                 message.insert_str(0, "error: ");
+                message.insert_str(0, &LOCATION.try_with(RefCell::take).unwrap_or_default());
                 message
             }
         };
@@ -88,5 +104,6 @@ pub(crate) fn choose(backend: Backend) -> Result<()> {
 
 /// This runs while the process ends, when the driver may have gone, and after a load that failed. So it cannot fail.
 pub(crate) fn unload(module: Module) {
+    set_location("");
     catch_unwind(|| process().runtime.as_mut().map(|runtime| runtime.unload(module))).ok();
 }

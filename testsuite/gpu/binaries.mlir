@@ -1,9 +1,11 @@
 // RUN: tahr opt %s --gpu-to-llvm | FileCheck %s --check-prefix=HOST
 // RUN: tahr opt %s --gpu-to-llvm --gpu-binary-to-llvm | FileCheck %s --implicit-check-not=tahr_gpu
 // RUN: tahr opt %s --gpu-to-llvm --gpu-binary-to-llvm='simulator source-lines' | FileCheck %s --check-prefix=TAHR
+// RUN: tahr opt %s --gpu-to-llvm --gpu-binary-to-llvm=driver | FileCheck %s --check-prefix=DRIVER
 // RUN: not tahr opt %s --gpu-binary-to-llvm 2>&1 | FileCheck %s --check-prefix=EARLY
 
 // HOST: gpu.launch_func <%arg1 : !llvm.ptr> @code::@k clusters in {{.*}} : i64
+// DRIVER: llvm.call @tahr_gpu_use_driver()
 // EARLY: error: 'gpu.alloc' op must be lowered first, by --gpu-to-llvm
 
 // CHECK: module {

@@ -22,7 +22,8 @@ gpu.binary @kernels <#gpu.select_object<1>> [
 // CHECK-NEXT: find other
 // CHECK-NEXT: launch other
 // CHECK-NEXT: ( 64, 64, 64, 64, 64, 64, 64, 1, 3 )
-// CHECK-NOT: load
+// CHECK-NEXT: unload
+// CHECK-NOT: {{.}}
 func.func @main() {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index

@@ -14,6 +14,12 @@ fn lowering_pass(op: &str) -> Option<&'static str> {
         ("arith", _) => "convert-arith-to-llvm",
         ("cf", _) => "convert-cf-to-llvm",
         ("func", _) => "convert-func-to-llvm",
+        ("gpu", "launch") => "gpu-kernel-outlining",
+        ("gpu", "module") => "gpu-module-to-binary",
+        ("gpu", "binary" | "launch_func") => "gpu-binary-to-llvm",
+        ("gpu", "alloc" | "dealloc" | "memcpy" | "memset" | "wait" | "host_register" | "host_unregister") => {
+            "gpu-to-llvm"
+        }
         ("index", _) => "convert-index-to-llvm",
         ("math", _) => "convert-math-to-llvm",
         ("memref", "subview" | "expand_shape" | "collapse_shape") => "expand-strided-metadata",

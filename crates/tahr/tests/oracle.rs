@@ -112,3 +112,45 @@ fn oracle_llvms_lit_passes_the_testsuite() {
     let finished = run("env", &[&settings[0], &settings[1], &settings[2], &paths[0], "-sv", &paths[1]], "");
     assert_eq!(finished.status, 0, "{}{}", finished.stdout, finished.stderr);
 }
+
+fn gpu_test(name: &str) -> String {
+    std::fs::read_to_string(in_project(&format!("testsuite/gpu/{name}.mlir"))).unwrap()
+}
+
+#[test]
+#[ignore = "needs MLIR 22"]
+fn oracle_gpu_ops_print_and_change_as_in_mlir() {
+    for (name, flags) in [
+        ("syntax", &[][..]),
+        ("syntax", &["--mlir-print-op-generic"]),
+        ("canonicalize", &["--canonicalize"]),
+        ("canonicalize", &["--gpu-kernel-outlining", "--nvvm-attach-target=chip=sm_80 O=3 ftz=true l=a,b"]),
+        ("async-region", &["--gpu-async-region"]),
+        ("parallel-loops", &["--gpu-map-parallel-loops"]),
+        ("parallel-loops", &["--gpu-map-parallel-loops=mapping-policy=innermost-first"]),
+    ] {
+        let text = gpu_test(name);
+        assert_eq!(tahr(&[&["opt"], flags].concat(), &text).ok(), mlir_opt(flags, &text), "{name} {flags:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs MLIR 22"]
+fn oracle_mlir_reads_what_each_gpu_pass_leaves() {
+    let to_kernels = [
+        "--gpu-map-parallel-loops",
+        "--convert-parallel-loops-to-gpu",
+        "--gpu-launch-sink-index-computations",
+        "--gpu-kernel-outlining",
+        "--gpu-async-region",
+        "--nvvm-attach-target",
+    ];
+    let to_calls = ["--gpu-async-region", "--gpu-to-llvm", "--gpu-binary-to-llvm=simulator source-lines"];
+    for name in ["parallel-loops", "outlining"] {
+        step_by_step(&gpu_test(name), &to_kernels);
+    }
+    for name in ["streams", "transfers", "binaries", "host-on-simulator"] {
+        let lowered = step_by_step(&step_by_step(&gpu_test(name), &LOWERING[1..4]), &to_calls);
+        run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], lowered).ok();
+    }
+}

@@ -54,6 +54,11 @@ func.func @mgpuModuleLoadJIT(%text: !llvm.ptr, %level: i32) -> !llvm.ptr {
   return %text : !llvm.ptr
 }
 
+func.func @mgpuModuleUnload(%module: !llvm.ptr) {
+  vector.print str "unload\n"
+  return
+}
+
 func.func @mgpuModuleGetFunction(%module: !llvm.ptr, %name: !llvm.ptr) -> !llvm.ptr {
   vector.print str "find "
   call @say(%name) : (!llvm.ptr) -> ()

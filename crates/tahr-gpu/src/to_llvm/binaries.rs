@@ -1,7 +1,7 @@
 //! The last step, which MLIR takes only as it writes LLVM IR: binaries become constants, and launches become calls.
 //!
 //! Each kernel gets a stub on the host, which lays out the arguments and launches it. The stub finds the kernel, and
-//! loads its module, when it first runs.
+//! loads its module, when it first runs. A global destructor unloads what was loaded.
 
 use rustc_hash::FxHashSet;
 use tahr_dialects::llvm::{self, FuncType};
@@ -22,11 +22,14 @@ pub(crate) static PASS: PassDef = PassDef::new(
 .on_module()
 .options(&[
     OptionDef::flag("simulator", false, "Calls tahr_gpu_use_simulator before any other function of the runtime"),
+    OptionDef::flag("driver", false, "Calls tahr_gpu_use_driver likewise"),
     OptionDef::flag("source-lines", false, "Calls tahr_gpu_set_location, so that errors can name their op's place"),
 ]);
 
 fn run(job: &mut Job) -> Result {
-    let (simulates, locates) = (job.flag("simulator"), job.flag("source-lines"));
+    let (simulates, drives, locates) = (job.flag("simulator"), job.flag("driver"), job.flag("source-lines"));
+    ensure!(!(simulates && drives), job.root, job.ir, "cannot be lowered for both the simulator and the driver");
+    let choice = simulates.then_some("tahr_gpu_use_simulator").or(drives.then_some("tahr_gpu_use_driver"));
     for (host, ops) in hosts(job.root, job.ir) {
         let ir = &mut *job.ir;
         let mut runtime = Runtime::new(ir, host);
@@ -35,14 +38,16 @@ fn run(job: &mut Job) -> Result {
             (FxHashSet::default(), ops.iter().copied().filter(|&op| uses_device(op, ir)).collect());
         for op in users {
             let function = op.ancestors(ir).find(|outer| outer.has(ir, Traits::FunctionLike));
+            if function.is_some_and(|function| is_helper(function.symbol_name(ir))) {
+                continue;
+            }
             let b = &mut Builder::before(ir, op);
-            if simulates && function.is_none_or(|function| announced.insert(function)) {
+            if let Some(choice) = choice.filter(|_| function.is_none_or(|function| announced.insert(function))) {
                 let entry = function.and_then(|function| function.regions(b)[0].entry(b));
                 let start = entry.map_or(b.point, |entry| InsertPoint::start(b, entry));
-                runtime.call(&mut b.at(start), "tahr_gpu_use_simulator", &[])?;
+                runtime.call(&mut b.at(start), choice, &[])?;
             }
-            if locates && !is_bookkeeping(op, b) && !function.is_some_and(|function| is_helper(function.symbol_name(b)))
-            {
+            if locates && !is_bookkeeping(op, b) {
                 let place = b.location.position().map(|position| position.to_string()).unwrap_or_default();
                 let place = runtime.string(b, "gpu.place", place.as_bytes());
                 runtime.call(b, "tahr_gpu_set_location", &[place])?;
@@ -51,6 +56,7 @@ fn run(job: &mut Job) -> Result {
                 launch(op, b, &mut runtime)?;
             }
         }
+        runtime.add_destructor(ir, host.location(ir))?;
         let binaries: Vec<Op> = ops.into_iter().filter(|op| !op.is_erased(ir) && op.is::<Binary>(ir)).collect();
         binaries.into_iter().for_each(|binary| ir.erase(binary));
         ir.set_attr(host, gpu::CONTAINER_MODULE, None);
@@ -89,7 +95,7 @@ fn load_module(binary: Binary, b: &mut Builder, runtime: &mut Runtime) -> Result
     let object = binary.selected(b).ok_or_else(|| binary.error(b, "has no object that its handler selects"))?;
     ensure!(object.format != ObjectFormat::Offload, binary, b, "holds bitcode, which no driver can load");
     let name = binary.sym_name(b).0;
-    runtime.once(b, &format!("gpu.module.{name}"), |runtime, b| {
+    runtime.once(b, &format!("gpu.module.{name}"), Some("mgpuModuleUnload"), |runtime, b| {
         let code = runtime.string(b, &format!("{name}_binary"), object.bytes);
         if object.format != ObjectFormat::Assembly {
             let size = llvm::constant_index(b, object.bytes.len() as i64);
@@ -136,13 +142,13 @@ fn launch(op: LaunchFunc, b: &mut Builder, runtime: &mut Runtime) -> Result {
         let (settings, rest) = parameters.split_at(setting_count);
         let (stream, values) = rest.split_at(stream.as_slice().len());
         let array = address_array(b, values);
-        let function = runtime.once(b, &format!("gpu.kernel.{path}"), |runtime, b| {
+        let function = runtime.once(b, &format!("gpu.kernel.{path}"), None, |runtime, b| {
             let (module, name) = (load_module(binary, b, runtime)?, runtime.string(b, "gpu.name", kernel.as_bytes()));
             runtime.ask(b, "mgpuModuleGetFunction", &[module, name])
         })?;
         let enqueue = |b: &mut Builder, runtime: &mut Runtime, stream| {
-            let mut all = [&[function], settings, &[stream, array, llvm::Zero::emit(b, llvm::ptr_type())]].concat();
-            all.extend((!has_clusters).then(|| llvm::constant_index(b, values.len() as i64)));
+            let (extra, count) = (llvm::Zero::emit(b, llvm::ptr_type()), llvm::constant_index(b, values.len() as i64));
+            let all = [&[function], settings, &[stream, array, extra, count]].concat();
             runtime.call(b, if has_clusters { "mgpuLaunchClusterKernel" } else { "mgpuLaunchKernel" }, &all)
         };
         match *stream {

@@ -3,9 +3,14 @@
 use rustc_hash::FxHashMap;
 use tahr_dialects::func;
 use tahr_dialects::llvm::{self, AtomicOrdering, FuncType, ICmpPredicate, Linkage};
-use tahr_ir::{Block, Builder, Diagnostic, InsertPoint, Ir, Op, Result, SymbolTable, SymbolTables, Type, Value};
+use tahr_ir::{
+    Attr, Block, Builder, Diagnostic, InsertPoint, Ir, Location, Op, Result, SymbolTable, SymbolTables, Type, Value,
+};
 
 use crate::gpu;
+
+/// The priority of a destructor that runs after the program's own.
+const LATE: i32 = 123;
 
 /// The symbols of one host's module.
 pub(super) struct Runtime {
@@ -16,6 +21,8 @@ pub(super) struct Runtime {
     /// What was defined here, by the name that was wished for it and its type.
     helpers: FxHashMap<(String, FuncType), llvm::Func>,
     strings: FxHashMap<Vec<u8>, &'static str>,
+    /// The globals of [`once`](Self::once), each with the function that gives its pointer back.
+    cells: Vec<(&'static str, Option<&'static str>)>,
 }
 
 impl Runtime {
@@ -28,6 +35,7 @@ impl Runtime {
             end: InsertPoint::End(body),
             helpers: FxHashMap::default(),
             strings: FxHashMap::default(),
+            cells: Vec::new(),
         }
     }
 
@@ -93,12 +101,14 @@ impl Runtime {
         &mut self,
         b: &mut Builder,
         name: &str,
+        release: Option<&'static str>,
         make: impl FnOnce(&mut Self, &mut Builder) -> Result<Value>,
     ) -> Result<Value> {
         let pointer = llvm::ptr_type();
         let getter = self.helper(b, name, FuncType::new(&[], Some(pointer)), |runtime, b, _| {
             let cell = runtime.symbols.unused_name(&format!("{name}.cell"));
-            let zero = Some(tahr_ir::Attr::integer(Type::i64(), 0));
+            runtime.cells.push((cell, release));
+            let zero = Some(Attr::integer(Type::i64(), 0));
             let global = llvm::global(&mut b.at(runtime.end), cell, Type::i64(), Linkage::Internal, zero);
             runtime.symbols.insert(cell, *global.set_alignment(b, Some(8)));
             let (address, null) = (llvm::AddressOf::emit(b, pointer, cell), llvm::Zero::emit(b, pointer));
@@ -115,6 +125,37 @@ impl Runtime {
             Ok(())
         })?;
         Ok(llvm::call_func(b, getter, &[]).result(b))
+    }
+
+    /// Adds a destructor that releases and forgets what [`once`](Self::once) has made, so that the program can run again.
+    pub fn add_destructor(&mut self, ir: &mut Ir, location: Location) -> Result {
+        if self.cells.is_empty() {
+            return Ok(());
+        }
+        let (b, pointer) = (&mut Builder::new(ir, self.end, location), llvm::ptr_type());
+        let destructor = self.helper(b, "gpu.unload", FuncType::new(&[], None), |runtime, b, _| {
+            let null = llvm::Zero::emit(b, pointer);
+            for (cell, release) in std::mem::take(&mut runtime.cells) {
+                let address = llvm::AddressOf::emit(b, pointer, cell);
+                if let Some(release) = release {
+                    let (known, [used, next]) =
+                        (llvm::Load::emit(b, pointer, address), [(); 2].map(|()| new_block(b, &[])));
+                    let is_missing = llvm::ICmp::emit(b, known, null, ICmpPredicate::Eq);
+                    llvm::CondBr::build(b, is_missing, &[], &[], next, used);
+                    runtime.call(&mut b.at_end(used), release, &[known])?;
+                    llvm::Br::build(&mut b.at_end(used), &[], next);
+                    b.point = InsertPoint::End(next);
+                }
+                llvm::Store::build(b, null, address);
+            }
+            llvm::Return::build(b, None);
+            Ok(())
+        })?;
+        let entry =
+            [Attr::symbol(destructor.sym_name(b).0), Attr::integer(Type::i32(), LATE), Attr::custom(llvm::ZeroAttr)];
+        let [names, priorities, data] = entry.map(|attr| Attr::array([attr]).as_array().unwrap_or_default());
+        llvm::GlobalDtors::build(b, names, priorities, data);
+        Ok(())
     }
 
     /// The address of a constant that holds `bytes` and a zero.

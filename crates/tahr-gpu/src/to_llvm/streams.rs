@@ -55,7 +55,7 @@ pub(super) fn assign(ops: &[Op], ir: &mut Ir, runtime: &mut Runtime) -> Result {
                 runtime.call(&mut b.at(after), "mgpuStreamDestroy", &[stream])?;
                 stream
             }
-            None => runtime.once(b, "gpu.shared_stream", |runtime, b| create(b, runtime))?,
+            None => runtime.once(b, "gpu.shared_stream", None, |runtime, b| create(b, runtime))?,
         };
         let tokens = [&[stream], first.operand_group(b, 0)].concat();
         b.set_operand_group(first, 0, &tokens);
