@@ -1,4 +1,4 @@
-// RUN: tahr opt %s --gpu-to-llvm | FileCheck %s --check-prefix=HOST
+// RUN: tahr opt %s --gpu-async-region --gpu-to-llvm | FileCheck %s --check-prefix=HOST
 // RUN: tahr opt %s --gpu-to-llvm --gpu-binary-to-llvm | FileCheck %s --implicit-check-not=tahr_gpu
 // RUN: tahr opt %s --gpu-to-llvm --gpu-binary-to-llvm='simulator source-lines' | FileCheck %s --check-prefix=TAHR
 // RUN: tahr opt %s --gpu-to-llvm --gpu-binary-to-llvm=driver | FileCheck %s --check-prefix=DRIVER

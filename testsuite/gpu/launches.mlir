@@ -1,9 +1,10 @@
-// RUN: echo '}' | cat %s %S/Inputs/runtime.mlir - | tahr opt --convert-vector-to-scf --convert-scf-to-cf -o %t.flat
+// RUN: echo '}' > %t.end
+// RUN: cat %s %S/Inputs/runtime.mlir %t.end | tahr opt --convert-vector-to-scf --convert-scf-to-cf -o %t.flat
 // RUN: tahr opt %t.flat --gpu-to-llvm --gpu-binary-to-llvm | tahr run - | FileCheck %s --match-full-lines -DCOUNT=23
 // RUN: tahr opt %t.flat --gpu-to-llvm=use-bare-pointers-for-kernels --gpu-binary-to-llvm | tahr run - \
 // RUN:   | FileCheck %s --match-full-lines -DCOUNT=5
 
-// The first command closes this module, after the runtime.
+// The commands above close this module, after the runtime.
 module attributes {gpu.container_module} {
 
 gpu.binary @unused [#gpu.object<#nvvm.target, assembly = "never loaded">]

@@ -22,7 +22,7 @@ fn chain(block: Block, ir: &mut Ir) -> Result {
         } else if op.is::<Wait>(b) {
             pending.into_iter().for_each(|token| wait_for(op, token, b));
             pending = gpu::async_token(op, b);
-        } else if gpu::takes_tokens(op, b) {
+        } else if gpu::takes_tokens(op, b) && !has_own_stream(op, b) {
             let token = pending.unwrap_or_else(|| Wait::build(b, Some(gpu::token_type()), &[]).result(b));
             wait_for(op, token, b);
             pending = Some(gpu::async_token(op, b).unwrap_or_else(|| make_async(op, b)));
@@ -31,6 +31,10 @@ fn chain(block: Block, ir: &mut Ir) -> Result {
         }
     }
     Ok(())
+}
+
+fn has_own_stream(op: Op, ir: &Ir) -> bool {
+    op.cast::<gpu::LaunchFunc>(ir).is_some_and(|launch| launch.async_object(ir).is_some())
 }
 
 fn wait_for(op: Op, token: Value, ir: &mut Ir) {
