@@ -3,16 +3,25 @@
 
 pub mod analysis;
 mod fast_math;
+mod hoist;
 mod linear;
+mod parallelize;
+mod scalar_replacement;
 pub mod transform;
 mod vectorize;
 
 pub use fast_math::ASSUME_FAST_MATH;
+pub use hoist::{AFFINE_LICM, hoist_invariants};
+pub use parallelize::{AFFINE_PARALLELIZE, parallelize};
+pub use scalar_replacement::{AFFINE_SCALREP, replace_scalars};
 use tahr_rewrite::PassDef;
 pub use vectorize::VECTORIZE_LOOPS;
 
 /// Every pass of this crate.
 pub static PASSES: &[&PassDef] = &[
+    &AFFINE_LICM,
+    &AFFINE_PARALLELIZE,
+    &AFFINE_SCALREP,
     &ASSUME_FAST_MATH,
     &analysis::ASSUME_NO_ALIAS,
     &analysis::INFER_NO_ALIAS,

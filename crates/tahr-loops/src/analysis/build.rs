@@ -36,13 +36,14 @@ pub(super) fn build(ir: &Ir, roots: &[Op]) -> Nest {
     roots.iter().for_each(|&root| modeller.op(root, 0, 0));
     let Modeller { raiser, loops, mut accesses, scopes, unentered, .. } = modeller;
     mark_updates(ir, &mut accesses);
-    let variables = raiser.variables;
+    let (variables, counter_names) = (raiser.variables, loops.iter().map(|own| own.counter?.source_name(ir)).collect());
     Nest {
         roots: roots.to_vec(),
         loops,
         accesses,
         scopes,
         variables,
+        counter_names,
         unentered,
         when_empty,
         dependences: Default::default(),
@@ -145,8 +146,7 @@ impl Modeller<'_> {
         let (depth, parent, carried) = (loops.len(), loops.last().copied(), reduction::carried(ir, op));
         self.loops.push(Loop { op, counter, depth, parent, accesses: start..start, carried });
         loops.push(position);
-        let name = counter.and_then(|counter| counter.source_name(ir));
-        self.raiser.variables.add(Meaning::Counter(position), depth + 1, name).into()
+        self.raiser.variables.add(Meaning::Counter(position), depth + 1, None).into()
     }
 
     fn scope(&mut self, block: Block, parent: usize, mut formula: Formula, loops: Vec<usize>) -> usize {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use tahr_dialects::memref;
-use tahr_ir::{Definition, Ir, Location, Traits, Value};
+use tahr_ir::{Definition, Diagnostic, Ir, Location, Severity, Traits, Value};
 
 use super::{Basis, Dependence, Kind, Nest, Target};
 
@@ -25,6 +25,19 @@ pub(super) fn name_of(ir: &Ir, value: Value) -> String {
         }
         _ => format!("the {}{}", if value.ty(ir).is_memref() { "memref" } else { "value" }, at(value.location(ir))),
     }
+}
+
+/// Words that can follow what a transform did: ", behind 2 run-time overlap tests", or none.
+pub(crate) fn behind_tests(count: usize) -> String {
+    match count {
+        0 => String::new(),
+        1 => ", behind 1 run-time overlap test".into(),
+        _ => format!(", behind {count} run-time overlap tests"),
+    }
+}
+
+pub(crate) fn remark(location: Location, message: impl Display) -> Diagnostic {
+    Diagnostic::new(Severity::Remark, location, message)
 }
 
 pub(super) fn list(items: impl IntoIterator<Item: Display>, separator: &str) -> String {

@@ -87,11 +87,14 @@ pub(super) struct Variable {
     is_exact: bool,
     weight: usize,
     pub(super) name: Option<&'static str>,
+    /// How many symbols came before it.
+    pub(super) rank: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Variables {
     list: Vec<Variable>,
+    symbols: usize,
     by_meaning: FxHashMap<Meaning, Var>,
     /// The form of each value that was asked for.
     pub(super) of_values: FxHashMap<Value, Form>,
@@ -117,9 +120,10 @@ impl Variables {
             Meaning::Quotient(dividend, _) => (self.is_exact(dividend), 1 + self.weight(dividend)),
             _ => (level == 0, 1),
         };
-        let variable = Var(self.list.len());
+        let (variable, is_symbol) = (Var(self.list.len()), level == 0 && !matches!(meaning, Meaning::Quotient(..)));
         self.by_meaning.insert(meaning.clone(), variable);
-        self.list.push(Variable { meaning, level, is_exact, weight, name });
+        self.list.push(Variable { meaning, level, is_exact, weight, name, rank: self.symbols });
+        self.symbols += usize::from(is_symbol);
         variable
     }
 

@@ -42,6 +42,7 @@ pub(crate) mod overlap;
 mod problem;
 mod raise;
 mod reduction;
+mod regions;
 mod search;
 mod version;
 
@@ -52,8 +53,10 @@ use std::ops::Range;
 pub use alias::may_alias;
 pub use call_sites::{ASSUME_NO_ALIAS, INFER_NO_ALIAS, assume_no_alias, infer_no_alias};
 pub use dependence::{Basis, Condition, Dependence, Direction, Distance, Kind};
+pub(crate) use describe::{behind_tests, remark};
 pub use graph::DependenceGraph;
 pub use overlap::Overlap;
+pub use problem::{Polyhedra, Symbol};
 pub use reduction::{Carried, Reduction};
 pub(crate) use search::Search;
 use tahr_ir::interfaces::Loop as Repeats;
@@ -75,6 +78,7 @@ pub struct Nest {
     /// The first holds what is known from around the nest.
     scopes: Vec<Scope>,
     variables: Variables,
+    counter_names: Vec<Option<&'static str>>,
     /// The ops whose regions the model leaves out.
     pub(crate) unentered: Vec<Op>,
     /// If the only root is a counted loop, where it has no iteration.

@@ -75,6 +75,11 @@ impl<'a> Search<'a> {
         if self.steps == 0 { Err(Obstacle::new("the dependence analysis ran out of its budget")) } else { Ok(()) }
     }
 
+    /// Pays for looking at an access.
+    pub(crate) fn visit(&mut self) -> Result<(), Obstacle> {
+        self.spend(COST_OF_A_PAIR)
+    }
+
     pub(super) fn solve<T>(&mut self, work: impl FnOnce(&mut Budget) -> Result<T, OutOfBudget>) -> Option<T> {
         let allowed = self.steps.min(STEPS_FOR_A_PROBLEM);
         let mut budget = Budget::new(allowed);
