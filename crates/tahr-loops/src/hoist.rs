@@ -8,7 +8,9 @@ use tahr_dialects::{affine, arith};
 use tahr_ir::{Builder, Diagnostic, EffectKind, InsertPoint, Ir, Op, Result, Traits, Value};
 use tahr_rewrite::{Job, PassDef};
 
-use crate::analysis::{MAX_DEPTH, Nest, Obstacle, Overlap, Search, Target, Versioner, behind_tests, remark, wrap_in_if};
+use crate::analysis::{
+    MAX_DEPTH, Nest, Obstacle, Overlap, Search, Target, Versioner, behind_tests, remark, wrap_in_if,
+};
 
 /// Runs [`hoist_invariants`] on every `affine.for`, the inner ones first.
 pub static AFFINE_LICM: PassDef =
@@ -72,7 +74,8 @@ fn runs(b: &mut Builder, op: affine::For) -> Value {
 /// With a `refusal`, which says why there can be no run-time test, it does without.
 fn plan(ir: &Ir, op: affine::For, nest: &Nest, refusal: Option<&Obstacle>) -> Plan {
     let (body, mut plan) = (op.body(ir), Plan::default());
-    let in_body = |inner: Op| std::iter::once(inner).chain(inner.ancestors(ir)).find(|outer| outer.block(ir) == Some(body));
+    let in_body =
+        |inner: Op| std::iter::once(inner).chain(inner.ancestors(ir)).find(|outer| outer.block(ir) == Some(body));
     let mut accesses_in: FxHashMap<Option<Op>, Vec<usize>> = FxHashMap::default();
     for (position, access) in nest.accesses().iter().enumerate() {
         accesses_in.entry(in_body(access.op)).or_default().push(position);

@@ -31,12 +31,15 @@ pub static AFFINE_SCALREP: PassDef =
 pub fn replace_scalars(ir: &mut Ir, root: Op) -> Vec<Diagnostic> {
     let (mut pending, mut versioner, mut remarks) = (vec![root], Versioner::default(), Vec::new());
     while let Some(op) = pending.pop() {
-        let regions = op.regions(ir).iter().filter(|region| !region.is_graph(ir) || op.has(ir, tahr_ir::Traits::SymbolTable));
+        let regions =
+            op.regions(ir).iter().filter(|region| !region.is_graph(ir) || op.has(ir, tahr_ir::Traits::SymbolTable));
         for block in regions.flat_map(|region| region.blocks(ir)).collect::<Vec<_>>() {
             let nest = model(ir, block);
             let loads = needless(ir, &nest, false);
             pending.extend(&nest.unentered);
-            let nest = if loads.is_empty() { nest } else {
+            let nest = if loads.is_empty() {
+                nest
+            } else {
                 remove(ir, loads, &mut versioner, &mut remarks);
                 model(ir, block)
             };
@@ -79,7 +82,9 @@ fn needless(ir: &Ir, nest: &Nest, of_stores: bool) -> Vec<Needless> {
             continue;
         }
         let before = of_place.entry((access.place(), moved_value(ir, access.op).ty(ir))).or_default();
-        let is_left = |earlier: &mut usize| !nest.blocks_around(later).any(|block| accesses[*earlier].op.block(ir) == Some(block));
+        let is_left = |earlier: &mut usize| {
+            !nest.blocks_around(later).any(|block| accesses[*earlier].op.block(ir) == Some(block))
+        };
         while before.pop_if(is_left).is_some() {}
         let last = before.last().copied();
         before.push(later);
@@ -104,7 +109,12 @@ fn needless(ir: &Ir, nest: &Nest, of_stores: bool) -> Vec<Needless> {
         };
         let (own, reason) = if of_stores { (&accesses[earlier], access) } else { (access, &accesses[earlier]) };
         let outermost = own.loops.first().map(|&outermost| nest.loops()[outermost].op);
-        found.push(Needless { op: own.op, reason: reason.op, outermost, verdict: verdict.map(|()| Overlap::sorted(overlaps)) });
+        found.push(Needless {
+            op: own.op,
+            reason: reason.op,
+            outermost,
+            verdict: verdict.map(|()| Overlap::sorted(overlaps)),
+        });
     }
     found
 }

@@ -63,6 +63,8 @@ pub struct CompileOptions {
     pub level: Level,
     /// What every float op may assume, besides its own flags.
     pub fast_math: FastMath,
+    /// Whether no memref argument overlaps another, or a global.
+    pub assume_no_alias: bool,
     /// The width of the target's vector registers.
     pub vector_bits: u32,
     /// The width for the loops that the target has wider registers for.
@@ -74,6 +76,7 @@ impl Default for CompileOptions {
         Self {
             level: Level::default(),
             fast_math: FastMath::default(),
+            assume_no_alias: false,
             vector_bits: tahr_cpu::Target::host().vector_bits(),
             wide_vector_bits: tahr_cpu::Target::host().wide_vector_bits(None),
         }
@@ -106,6 +109,8 @@ impl CompileOptions {
         let reductions = if self.level == Level::O3 { "jammed" } else { "plain" };
         steps.push(format!("convert-mg-to-affine{{reductions={reductions} check-allocations=true}}"));
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
+        let aliases = if self.assume_no_alias { "assume-no-alias" } else { "infer-no-alias" };
+        steps.extend((self.level == Level::O3).then(|| aliases.into()));
         steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
         // Last, so that the loop passes see indices as they were written, and invariant ops have left their loops.
         steps.extend(saturate("arith,math"));

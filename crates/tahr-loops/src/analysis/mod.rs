@@ -31,6 +31,7 @@
 
 mod access;
 mod alias;
+mod bounds;
 mod build;
 mod call_sites;
 mod dependence;
@@ -43,6 +44,7 @@ mod problem;
 mod raise;
 mod reduction;
 mod regions;
+mod report;
 mod search;
 mod version;
 
@@ -58,6 +60,7 @@ pub use graph::DependenceGraph;
 pub use overlap::Overlap;
 pub use problem::{Polyhedra, Symbol};
 pub use reduction::{Carried, Reduction};
+pub use report::Report;
 pub(crate) use search::Search;
 use tahr_ir::interfaces::Loop as Repeats;
 use tahr_ir::{Ir, Op, Step, Value, Walk};

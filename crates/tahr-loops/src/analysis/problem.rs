@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use tahr_ir::Value;
-use tahr_presburger::{Conjunction, Int, Space};
+use tahr_presburger::{Conjunction, Int, Relation, Space};
 
 use super::Nest;
 use super::domain::Formula;
@@ -35,16 +35,14 @@ pub enum Symbol {
     Other,
 }
 
-/// A union of conjunctions over one space.
+/// A set or a relation, with the meaning of its symbols.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Polyhedra {
-    /// The variables.
-    pub space: Space,
+    /// The set or the relation.
+    pub points: Relation,
     /// What its symbols stand for.
     pub symbols: Vec<Symbol>,
-    /// The conjunctions, which may overlap.
-    pub pieces: Vec<Conjunction>,
 }
 
 /// A sum of multiples of columns.
@@ -184,6 +182,12 @@ impl<'a> Problem<'a> {
     /// The space with the dimensions of the source as its domain and those of the sink as its range.
     pub(super) fn space(&self) -> Space {
         Space::relation(self.dimensions[0], self.dimensions[1], self.symbols().count())
+    }
+
+    pub(super) fn relation(&self, space: Space) -> Relation {
+        let mut relation = Relation::empty(space.clone());
+        self.pieces(space).into_iter().for_each(|piece| relation.add_part(piece));
+        relation
     }
 
     /// The conjunctions whose union is the problem. The dimensions keep their columns.

@@ -46,7 +46,11 @@ impl Nest {
 
     fn pair_relation(&self, problem: &Problem, source: usize, sink: usize) -> Polyhedra {
         let (ours, theirs) = (&self.accesses[source].loops, &self.accesses[sink].loops);
-        self.export(problem, Some(ours.len()), self.counter_names(ours, "").chain(self.counter_names(theirs, "'")).collect())
+        self.export(
+            problem,
+            Some(ours.len()),
+            self.counter_names(ours, "").chain(self.counter_names(theirs, "'")).collect(),
+        )
     }
 
     fn access_relation(&self, access: usize, with_domain: bool) -> Polyhedra {
@@ -87,7 +91,7 @@ impl Nest {
             Meaning::Size(memref, dimension) => Symbol::Size(memref, dimension),
             _ => Symbol::Other,
         };
-        Polyhedra { pieces: problem.pieces(space.clone()), symbols: variables.iter().map(symbol).collect(), space }
+        Polyhedra { points: problem.relation(space), symbols: variables.iter().map(symbol).collect() }
     }
 
     fn symbol_name(&self, variable: Var) -> String {
@@ -102,9 +106,8 @@ pub(super) fn identifier(name: &str) -> String {
 
 impl Polyhedra {
     /// The same, with a name for the domain or the range.
-    pub(super) fn named(mut self, kind: VarKind, name: &str) -> Self {
-        self.space = self.space.with_tuple_name(kind, name);
-        self.pieces = self.pieces.into_iter().map(|piece| piece.with_space(self.space.clone())).collect();
-        self
+    pub(super) fn named(self, kind: VarKind, name: &str) -> Self {
+        let space = self.points.space().clone().with_tuple_name(kind, name);
+        Self { points: self.points.with_space(space), ..self }
     }
 }

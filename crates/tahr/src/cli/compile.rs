@@ -32,6 +32,9 @@ struct Common {
     /// Lets every float op assume these fastmath flags, or all of them
     #[arg(long, value_name = "FLAGS", num_args = 0..=1, require_equals = true, default_missing_value = "fast", value_parser = fast_math)]
     fast_math: Option<FastMath>,
+    /// Promises that no memref argument overlaps another, or a global
+    #[arg(long)]
+    assume_no_alias: bool,
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -155,6 +158,7 @@ impl Common {
         let mut options = CompileOptions::default();
         options.level = self.level;
         options.fast_math = self.fast_math.unwrap_or_default();
+        options.assume_no_alias = self.assume_no_alias;
         options.vector_bits = self.machine().vector_bits();
         options.wide_vector_bits = self.machine().wide_vector_bits(self.max_vector_bits);
         let pipeline = options.pipeline();

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod compile;
+mod deps;
 mod expectations;
 mod files;
 mod opt;
@@ -48,6 +49,8 @@ enum Command {
     Run(compile::Run),
     /// Compiles a program to an executable, an object or a listing
     Build(compile::Build),
+    /// Prints the iteration domains, accesses and dependences of each loop nest
+    Deps(deps::Deps),
     /// Runs golden tests, as LLVM's lit does
     Lit(Verbatim),
     /// Holds text against CHECK lines, as LLVM's FileCheck does
@@ -65,6 +68,7 @@ pub fn main() -> u8 {
         Command::Opt(arguments) => opt::main(arguments.words).map(|()| 0),
         Command::Run(arguments) => arguments.run(),
         Command::Build(arguments) => arguments.build().map(|()| 0),
+        Command::Deps(arguments) => arguments.run().map(|()| 0),
         Command::Lit(arguments) => lit(arguments.words),
         Command::Filecheck(arguments) => Ok(tahr_lit::filecheck_main(arguments.words)),
     };

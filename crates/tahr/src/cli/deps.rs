@@ -1,0 +1,59 @@
+//! `tahr deps`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use tahr::ir::{Location, Module};
+use tahr::loops::analysis::Report;
+use tahr::mg::{self, Purpose};
+use tahr::rewrite::{self, PassManager, Pipeline};
+
+use super::files::{self, Input};
+use super::{ERROR, Outcome};
+
+#[derive(Args)]
+pub struct Deps {
+    /// The program, in MLIR or in Mountain Goat (`.mg`); `-` is MLIR on standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Prints JSON
+    #[arg(long, conflicts_with = "dot")]
+    json: bool,
+    /// Prints the dependence graphs for Graphviz
+    #[arg(long)]
+    dot: bool,
+    /// Promises that no memref argument overlaps another, or a global
+    #[arg(long)]
+    assume_no_alias: bool,
+    /// Accepts ops of unknown dialects, whose effects are then unknown
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+}
+
+impl Deps {
+    pub fn run(self) -> Outcome {
+        let (input, mut context) = (Input::read(&self.file)?, tahr::context());
+        (context.keep_names, context.allow_unregistered) = (true, self.allow_unregistered_dialect);
+        let parsed = match input.is_mountain_goat() {
+            true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), Purpose::Module),
+            false => Module::parse(&context, &input.text, &input.name),
+        };
+        let mut module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+        input.show(&module.warnings);
+
+        let steps = format!("convert-mg-to-affine,{}-no-alias", if self.assume_no_alias { "assume" } else { "infer" });
+        let pipeline = Pipeline::parse(&tahr::passes(), &steps).expect("these are built-in passes");
+        let prepared = PassManager::new(&context).run(&pipeline, &mut module, &mut rewrite::Report::default());
+        prepared.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+
+        let report = Report::new(&module.ir, module.root);
+        input.show(&report.warnings());
+        let text = match (self.json, self.dot) {
+            (true, _) => report.to_json(),
+            (_, true) => report.to_dot(),
+            _ if report.nests().is_empty() => "no loops\n".into(),
+            _ => report.to_string(),
+        };
+        files::to_stdout(text.as_bytes())
+    }
+}
