@@ -166,3 +166,18 @@ func.func @effects(%m: memref<?xi32>, %n: index, %v: i32) {
   }
   return
 }
+
+// Over the integers this condition never holds, but it does where the sum wraps.
+// CHECK-LABEL: in @overflow_test
+// CHECK: i at {{.*}}: sequential
+func.func @overflow_test(%m: memref<?xi64>, %x: i64) {
+  %one = arith.constant 1 : i64
+  %next = arith.addi %x, %one : i64
+  %wrapped = arith.cmpi slt, %next, %x : i64
+  affine.for %i = 0 to 8 {
+    scf.if %wrapped {
+      affine.store %x, %m[0] : memref<?xi64>
+    }
+  }
+  return
+}

@@ -2,7 +2,7 @@
 // RUN: tahr deps %s --assume-no-alias | FileCheck %s --check-prefix=DISTINCT
 // RUN: tahr deps %s --json | FileCheck %s --check-prefix=JSON
 // RUN: tahr deps %s --dot | FileCheck %s --check-prefix=DOT
-
+// RUN: tahr deps %s --problems | FileCheck %s --check-prefix=PROBLEMS
 func.func @matmul(%A: memref<?x?xf32>, %B: memref<?x?xf32>, %C: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -84,3 +84,6 @@ func.func @shift(%A: memref<?xf32>, %one: f32) {
 // DOT:   n0_0 -> n0_3 [label="anti", style=dotted];
 // DOT-NOT: n0_0 -> n0_3
 // DOT:   n1_0 -> n1_1 [label="anti (1)", style=solid];
+
+// PROBLEMS: S3 S2 2..3 [M, N, K] -> { [i, j, k] -> [i', j', k'] :
+// PROBLEMS: S0 S1 0..1 { [i] -> [i'] :

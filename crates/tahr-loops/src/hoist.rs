@@ -20,14 +20,26 @@ pub static AFFINE_LICM: PassDef =
 fn run(job: &mut Job) -> Result {
     // That moves each pure op all the way at once, which keeps the time linear in a deep nest.
     job.delegate(&tahr_rewrite::transforms::LICM, &[])?;
-    let loops: Vec<_> = job.root.walk_post_order(job.ir).filter_map(|op| op.cast::<affine::For>(job.ir)).collect();
     let mut versioner = Versioner::default();
-    for op in loops {
+    for op in shallow_loops(job.ir, job.root) {
         for note in hoist(job.ir, op, &mut versioner) {
             job.remark(note.location(), note.message());
         }
     }
     Ok(())
+}
+
+/// The loops that the analysis can see to the bottom of, the inner ones first. In a deeper nest, ever more ops could
+/// climb through ever more loops.
+fn shallow_loops(ir: &Ir, root: Op) -> Vec<affine::For> {
+    let (mut heights, mut found) = (FxHashMap::<Option<Op>, usize>::default(), Vec::new());
+    for op in root.walk_post_order(ir).filter(|op| !op.regions(ir).is_empty()) {
+        let height = 1 + heights.remove(&Some(op)).unwrap_or(0);
+        found.extend(op.cast::<affine::For>(ir).filter(|_| height <= MAX_DEPTH));
+        let of_parent = heights.entry(op.parent(ir)).or_default();
+        *of_parent = height.max(*of_parent);
+    }
+    found
 }
 
 /// Moves the invariant ops of a loop's body in front of it, behind a run-time test if memrefs may overlap. Gives a

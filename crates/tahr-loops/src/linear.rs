@@ -54,12 +54,14 @@ impl Linear {
     }
 }
 
+/// Whether the op promises that its signed result fits.
+pub(crate) fn never_wraps(ir: &Ir, op: Op) -> bool {
+    op.attr(ir, "overflowFlags").and_then(Overflow::from_attr).is_some_and(|flags| flags.contains(Overflow::NSW))
+}
+
 /// The multiples that add up to `value`. An op narrower than 64 bits wraps at other places, unless it promises not to.
 pub(crate) fn parts(ir: &Ir, value: Value) -> Option<Vec<(Value, i64)>> {
-    let never_wraps = |op: &Op| {
-        op.attr(ir, "overflowFlags").and_then(Overflow::from_attr).is_some_and(|flags| flags.contains(Overflow::NSW))
-    };
-    let op = value.op(ir).filter(|op| value.ty(ir).width() == Some(64) || never_wraps(op))?;
+    let op = value.op(ir).filter(|op| value.ty(ir).width() == Some(64) || never_wraps(ir, *op))?;
     match *op.operands(ir) {
         [input] if op.is::<arith::IndexCast>(ir) || op.is::<arith::ExtSI>(ir) => {
             (input.ty(ir).width()? <= 64).then(|| vec![(input, 1)])

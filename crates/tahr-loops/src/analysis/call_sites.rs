@@ -38,7 +38,8 @@ pub fn infer_no_alias(ir: &mut Ir, module: Op) {
     let (mut by_name, top_level) =
         (FxHashMap::default(), Vec::from_iter(module.regions(ir).iter().flat_map(|body| body.ops(ir))));
     for &op in top_level.iter().filter(|&&op| has_body(ir, op)) {
-        let is_hidden = !op.is_public(ir) && op.attr(ir, "llvm.emit_c_interface").is_none();
+        let is_private = op.attr(ir, "sym_visibility").and_then(Attr::as_str) == Some("private");
+        let is_hidden = is_private && op.attr(ir, "llvm.emit_c_interface").is_none();
         by_name.insert(op.symbol_name(ir), graph.add_node((op, is_hidden.then(Vec::new))));
     }
     for outer in top_level {

@@ -6,6 +6,7 @@ use tahr_ir::{AffineBinary, AffineExpr, AffineMap, Block, Op, Region, Value};
 
 use super::form::Form;
 use super::raise::Raiser;
+use crate::linear;
 
 /// The most pieces that the domain of an access may have. A condition that would make more is left out.
 pub(super) const MOST_PIECES: usize = 12;
@@ -258,6 +259,12 @@ impl Raiser<'_> {
             return Formula::join(parts, op.is::<arith::AndI>(ir) == holds);
         } else if op.is::<arith::XOrI>(ir) && rhs.constant(ir).and_then(|flag| flag.as_bool()) == Some(true) {
             return self.condition(lhs, !holds, depth - 1);
+        }
+        // Data may well wrap, as in a hash or a test for overflow, where an index does not.
+        let may_wrap =
+            |side: Value| side.op(ir).is_some_and(|op| op.operands(ir).len() == 2 && !linear::never_wraps(ir, op));
+        if !lhs.ty(ir).is_index() && (may_wrap(lhs) || may_wrap(rhs)) {
+            return Formula::unknown();
         }
         let (low, high, gap) = match op.cast::<arith::CmpI>(ir).map(|compare| compare.predicate(ir)) {
             Some(IntPredicate::Eq) => return Formula::equal(&self.value(lhs), &self.value(rhs), holds),

@@ -16,7 +16,7 @@ const STEPS_FOR_A_PROBLEM: u64 = 200_000;
 const STEPS_FOR_A_NEST: u64 = 500_000;
 const STEPS_FOR_AN_ACCESS: u64 = 10_000;
 const MOST_STEPS: u64 = 20_000_000;
-const COST_OF_A_PAIR: u64 = 1;
+const COST_OF_A_PAIR: u64 = 4;
 const COST_OF_A_DEPENDENCE: u64 = 20;
 
 /// How two accesses may touch the same element.

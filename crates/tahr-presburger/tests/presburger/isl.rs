@@ -67,6 +67,11 @@ impl Isl {
         self.wrap(self.read("isl_set_read_from_str", text))
     }
 
+    pub fn objective(&self, text: &str) -> Term<'_> {
+        let pointer = self.read("isl_aff_read_from_str", text);
+        Term { isl: self, pointer, functions: ["isl_aff_to_str", "isl_aff_free"] }
+    }
+
     fn read(&self, function: &'static str, text: &str) -> Pointer {
         let text = CString::new(text).expect("the text has no NUL");
         call!(self, function, (self.context => Pointer, text.as_ptr() => *const c_char) -> Pointer)
@@ -131,12 +136,13 @@ impl Object<'_> {
     /// `isl_set_min_val` or `isl_set_max_val` of an expression like `{ [i] -> [(2i)] }`: a number, `infty`, `-infty`,
     /// or `NaN` for an empty set.
     pub fn optimum(&self, function: &'static str, expression: &str) -> Option<String> {
-        let objective = self.isl.read("isl_aff_read_from_str", expression);
-        let value = call!(self.isl, function, (self.pointer => Pointer, objective => Pointer) -> Pointer);
-        let text = self.isl.text("isl_val_to_str", value);
-        call!(self.isl, "isl_val_free", (value => Pointer) -> Pointer);
-        call!(self.isl, "isl_aff_free", (objective => Pointer) -> Pointer);
-        text
+        self.optimise(function, &self.isl.objective(expression)).text()
+    }
+
+    /// The same, with no text to read or write.
+    pub fn optimise(&self, function: &'static str, objective: &Term) -> Term<'_> {
+        let pointer = call!(self.isl, function, (self.pointer => Pointer, objective.pointer => Pointer) -> Pointer);
+        Term { isl: self.isl, pointer, functions: ["isl_val_to_str", "isl_val_free"] }
     }
 
     pub fn text(&self) -> Option<String> {
@@ -151,6 +157,26 @@ impl Object<'_> {
 impl Drop for Object<'_> {
     fn drop(&mut self) {
         call!(self.isl, "isl_map_free", (self.pointer => Pointer) -> Pointer);
+    }
+}
+
+/// An `isl_aff` or an `isl_val`.
+pub struct Term<'a> {
+    isl: &'a Isl,
+    pointer: Pointer,
+    /// Those that print and free it.
+    functions: [&'static str; 2],
+}
+
+impl Term<'_> {
+    pub fn text(&self) -> Option<String> {
+        self.isl.text(self.functions[0], self.pointer)
+    }
+}
+
+impl Drop for Term<'_> {
+    fn drop(&mut self) {
+        call!(self.isl, self.functions[1], (self.pointer => Pointer) -> Pointer);
     }
 }
 

@@ -17,11 +17,14 @@ pub struct Deps {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Prints JSON
-    #[arg(long, conflicts_with = "dot")]
+    #[arg(long, group = "form")]
     json: bool,
     /// Prints the dependence graphs for Graphviz
-    #[arg(long)]
+    #[arg(long, group = "form")]
     dot: bool,
+    /// Prints the integer problems that the dependences come from, in isl's notation
+    #[arg(long, group = "form")]
+    problems: bool,
     /// Promises that no memref argument overlaps another, or a global
     #[arg(long)]
     assume_no_alias: bool,
@@ -48,9 +51,10 @@ impl Deps {
 
         let report = Report::new(&module.ir, module.root);
         input.show(&report.warnings());
-        let text = match (self.json, self.dot) {
-            (true, _) => report.to_json(),
-            (_, true) => report.to_dot(),
+        let text = match (self.json, self.dot, self.problems) {
+            (true, ..) => report.to_json(),
+            (_, true, _) => report.to_dot(),
+            (.., true) => report.to_problems(),
             _ if report.nests().is_empty() => "no loops\n".into(),
             _ => report.to_string(),
         };

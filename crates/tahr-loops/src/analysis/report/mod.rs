@@ -2,6 +2,7 @@
 
 mod dot;
 mod json;
+mod problems;
 mod text;
 
 use rustc_hash::FxHashMap;
