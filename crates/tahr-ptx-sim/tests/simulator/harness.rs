@@ -46,7 +46,7 @@ pub fn launch_on(device: &mut Device, text: &str, launch: Launch) -> Result<Run,
     let (kernel, threads) = (device.load(text)?.kernel("k")?, launch.block[0] as usize);
     let (out, mut printed) = (device.allocate(8 * threads)?, Vec::new());
     let counters = device.launch(&kernel, launch, &[&out.to_le_bytes()], &mut printed)?;
-    Ok(Run { results: read(device, out, threads), counters, printed: String::from_utf8(printed).unwrap() })
+    Ok(Run { results: read(device, out, threads), counters, printed: String::from_utf8_lossy(&printed).into() })
 }
 
 pub fn try_run(threads: u32, items: &str, body: &str) -> Result<Run, Error> {

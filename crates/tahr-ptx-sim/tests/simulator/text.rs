@@ -82,17 +82,15 @@ fn survive_mutations(text: &str, rounds: usize, random: &mut impl FnMut() -> u64
                 _ => pieces[words[below(words.len())]],
             };
         }
-        let mut device = Device::default();
-        device.options.instruction_limit = 2000;
         let changed = changed.concat();
-        let outcome = std::panic::catch_unwind(move || {
-            (launch_on(&mut device, &changed, Launch::new([1; 3], [1, 1, 1])), changed)
+        let outcome = std::panic::catch_unwind(|| {
+            let mut device = Device::default();
+            device.options.instruction_limit = 2000;
+            launch_on(&mut device, &changed, Launch::new([1; 3], [1; 3]))
         });
-        match outcome.unwrap() {
-            (Ok(_), _) => ran += 1,
-            (Err(error), changed) => {
-                assert!(error.kind() != InvalidPtx || error.line().is_some(), "{changed}\n{error}")
-            }
+        match outcome.unwrap_or_else(|_| panic!("{changed}")) {
+            Ok(_) => ran += 1,
+            Err(error) => assert!(error.kind() != InvalidPtx || error.line().is_some(), "{changed}\n{error}"),
         }
     }
     ran
