@@ -82,16 +82,14 @@ impl<'a> Decoder<'a, '_> {
     }
 
     pub(super) fn register(&mut self, name: &'a str, ty: Type, may_be_wider: bool) -> Result<Register> {
-        if name == "_" {
-            return self.hidden_register("<sink>", Type::U64);
-        }
         let Some((declared, register)) = self.find_register(name) else { bail!("'{name}' is not a declared register") };
         check_type(name, declared, ty, may_be_wider).map(|()| register)
     }
 
     pub(super) fn place(&mut self, syntax: &Syntax<'a>, ty: Type, may_be_wider: bool) -> Result<Register> {
         let Syntax::Name(name, 0) = *syntax else { bail!("the result of '{}' must be a register", self.opcode) };
-        self.register(name, ty, may_be_wider)
+        // What is written to `_` is dropped, and nothing can read it.
+        if name == "_" { self.hidden_register("<sink>", Type::U64) } else { self.register(name, ty, may_be_wider) }
     }
 
     pub(super) fn target(&mut self, index: usize, ty: Type) -> Result<Register> {
@@ -102,7 +100,8 @@ impl<'a> Decoder<'a, '_> {
     pub(super) fn target_and_flag(&mut self, ty: Type) -> Result<(Register, Option<Register>)> {
         match self.syntax(0)? {
             Syntax::Pair(target, flag) => {
-                Ok((self.register(target, ty, false)?, Some(self.register(flag, Type::PREDICATE, false)?)))
+                let mut place = |name, ty| self.place(&Syntax::Name(name, 0), ty, false);
+                Ok((place(target, ty)?, Some(place(flag, Type::PREDICATE)?)))
             }
             _ => Ok((self.target(0, ty)?, None)),
         }
@@ -135,7 +134,7 @@ impl<'a> Decoder<'a, '_> {
         match *syntax {
             Syntax::Literal(literal) => literal.bits(ty).map(Operand::Immediate),
             Syntax::Not(name) if ty == Type::PREDICATE => Ok(Operand::Not(self.register(name, ty, false)?.index)),
-            Syntax::Name(name, offset) if name != "_" => {
+            Syntax::Name(name, offset) => {
                 let is_integral = ty.is_integer() || ty.kind == Kind::Bits;
                 if is_integral && let Some((_, address)) = self.address_of(name, offset) {
                     return Ok(address);

@@ -85,9 +85,10 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn declare_in(&mut self, scope: usize, name: &'a str, symbol: Symbol) -> Result<()> {
-        if self.scopes[scope].symbols.insert(name, symbol).is_some() {
+        if self.scopes[scope].get(name).is_some() {
             bail!("'{name}' is declared twice");
         }
+        self.scopes[scope].symbols.insert(name, symbol);
         Ok(())
     }
 

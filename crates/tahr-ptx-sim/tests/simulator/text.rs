@@ -28,6 +28,8 @@ fn bad_instructions_are_located_even_if_they_never_run() {
         ("bra nowhere;", "no label 'nowhere'"),
         ("{ inner: } bra inner;", "no label 'inner'"),
         ("a: a:", "declared twice"),
+        (".reg .pred %r0;", "declared twice"),
+        ("not.pred %p, !_;", "'_' is not a declared register"),
         ("call f;", "'f' is not declared"),
         ("mov.u64 %d, 0x1ffffffffffffffff;", "at most 64 bits"),
         ("mov.u32 %r 1;", "expected ',' or ';', but found '1'"),
