@@ -56,7 +56,8 @@ ops! {
         properties: { op?: ReduceKind, uniform?: () },
         regions: { body },
         traits: [SameOperandsAndResultType, IsolatedFromAbove],
-        format: "custom<KIND>($op) $value (`uniform` $uniform^)? $body attr-dict `:` functional-type(operands, results)",
+        format: "custom<KIND>($op) $value (`uniform` $uniform^)? $body
+                 attr-dict `:` functional-type(operands, results)",
         verify_regions: verify_all_reduce,
         canonicalize: [mark_uniform],
     }

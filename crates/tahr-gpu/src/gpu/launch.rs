@@ -204,7 +204,7 @@ fn print(op: Launch, p: &mut Printer) {
 
 fn verify(op: Launch, ir: &Ir) -> Result {
     let given = [op.cluster_size_x(ir), op.cluster_size_y(ir), op.cluster_size_z(ir)].iter().flatten().count();
-    ensure!(given % 3 == 0, op, ir, "needs all three cluster sizes or none");
+    ensure!(given.is_multiple_of(3), op, ir, "needs all three cluster sizes or none");
     let count = op.index_count(ir);
     attributions::verify(*op, ir, count)?;
     let are_indices = op.region(ir).arguments(ir)[..count].iter().all(|argument| argument.ty(ir).is_index());

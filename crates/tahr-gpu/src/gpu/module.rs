@@ -33,7 +33,8 @@ ops! {
         properties: {
             sym_name: SymbolName,
             offloadingHandler?: Attr where ("a handler such as #gpu.select_object", is_handler),
-            objects: &'static [Attr] where ("a list of at least one #gpu.object", |attr| is_filled_with(attr, is_object)),
+            objects: &'static [Attr]
+                where ("a list of at least one #gpu.object", |attr| is_filled_with(attr, is_object)),
         },
         traits: [Symbol],
         format: "$sym_name custom<HANDLER>($offloadingHandler) attr-dict $objects",

@@ -6,7 +6,9 @@ use crate::{fields, nvvm};
 
 enum_property! {
     /// What the bytes of an object are: bitcode, text such as PTX, machine code, or a bundle of these.
-    pub enum ObjectFormat: i32 { Offload = 1 => "offload", Assembly = 2 => "assembly", Binary = 3 => "bin", Fatbin = 4 => "fatbin" }
+    pub enum ObjectFormat: i32 {
+        Offload = 1 => "offload", Assembly = 2 => "assembly", Binary = 3 => "bin", Fatbin = 4 => "fatbin",
+    }
 }
 
 /// Whether `attr` may describe a device. That of an unregistered dialect is taken on trust.

@@ -47,7 +47,9 @@ ops! {
         operands: { dnmatA = dense_handle(), dnmatB = dense_handle(), spmatC = sparse_handle() },
     }
     family TimesSparse: Waits + TwoModes {
-        operands: { desc = product_handle(), spmatA = sparse_handle(), spmatB = sparse_handle(), spmatC = sparse_handle() },
+        operands: {
+            desc = product_handle(), spmatA = sparse_handle(), spmatB = sparse_handle(), spmatC = sparse_handle(),
+        },
     }
 
     /// Describes a dense vector or matrix on the device.

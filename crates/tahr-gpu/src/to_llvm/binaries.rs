@@ -77,7 +77,8 @@ fn callee(op: Op, ir: &Ir) -> Option<&'static str> {
     Some(op.cast::<llvm::Call>(ir)?.callee(ir)?.0)
 }
 
-/// Whether this names a function that `--gpu-to-llvm` wrote. All ops of one kind share it, so its callers say where they are.
+/// Whether this names a function that `--gpu-to-llvm` wrote. All ops of one kind share it,
+/// so its callers say where they are.
 fn is_helper(name: Option<&str>) -> bool {
     name.is_some_and(|name| name.starts_with("gpu."))
 }

@@ -27,7 +27,7 @@ pub(crate) static PASS: PassDef =
             OptionDef::flag("use-bare-pointers-for-kernels", false, "Passes each memref to kernels as a pointer"),
         ]);
 
-/// Each `builtin.module` from `root` on, with the ops that run on its host. Of a `gpu.module` that is only the op itself.
+/// Each `builtin.module` from `root` on, with the ops that run on its host. Of a `gpu.module`, only the op itself.
 fn hosts(root: Op, ir: &Ir) -> Vec<(Op, Vec<Op>)> {
     let mut hosts = vec![(root, Vec::new())];
     let mut next = 0;

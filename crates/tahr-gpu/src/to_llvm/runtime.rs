@@ -127,7 +127,7 @@ impl Runtime {
         Ok(llvm::call_func(b, getter, &[]).result(b))
     }
 
-    /// Adds a destructor that releases and forgets what [`once`](Self::once) has made, so that the program can run again.
+    /// Adds a destructor that releases and forgets what [`once`](Self::once) has made, so the program can run again.
     pub fn add_destructor(&mut self, ir: &mut Ir, location: Location) -> Result {
         if self.cells.is_empty() {
             return Ok(());

@@ -104,7 +104,8 @@ pub(super) fn join(op: Op, b: &mut Builder, runtime: &mut Runtime) -> Result<Opt
     Ok(Some(own))
 }
 
-/// Replaces `op`, whose work is in `stream` and whose results are `results` and maybe a token. With none, the host waits.
+/// Replaces `op`, whose work is in `stream` and whose results are `results` and maybe a token.
+/// With no token, the host waits.
 pub(super) fn finish(
     op: Op,
     b: &mut Builder,

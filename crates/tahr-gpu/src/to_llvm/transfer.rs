@@ -122,7 +122,8 @@ impl Transfer {
         runtime.call(b, "mgpuMemcpy", &[to, from, bytes, self.stream])
     }
 
-    /// Makes the innermost dimension a part of the run if it turns out to leave no gaps, and else loops over the outermost.
+    /// Makes the innermost dimension a part of the run if it turns out to leave no gaps,
+    /// and else loops over the outermost.
     fn walk(self, b: &mut Builder, runtime: &mut Runtime) -> Result {
         let [merge, head, body, done] = [&[][..], &[Type::i64()], &[], &[]].map(|arguments| new_block(b, arguments));
         let (zero, one) = (llvm::constant_index(b, 0), llvm::constant_index(b, 1));
@@ -157,7 +158,7 @@ impl Transfer {
         Ok(())
     }
 
-    /// The runtime sets only elements of 16 and 32 bits. Any other is copied to the device once, and there the part that
+    /// The runtime sets only elements of 16 and 32 bits. Any other is copied to the device once, and there what
     /// is filled is copied after itself until it is the whole.
     fn fill_by_doubling(self, b: &mut Builder, runtime: &mut Runtime) -> Result {
         let [first, head, body, done] = [&[][..], &[Type::i64()], &[], &[]].map(|arguments| new_block(b, arguments));
