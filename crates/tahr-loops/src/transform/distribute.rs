@@ -73,7 +73,7 @@ impl Nodes {
     }
 
     /// The parts, each after those that it depends on and otherwise in the order of the text.
-    fn parts(&self, dependences: impl IntoIterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
+    fn parts(&self, dependences: impl IntoIterator<Item = (usize, usize)>) -> Declinable<Vec<Vec<usize>>> {
         let mut graph = DiGraph::<(), (), usize>::default();
         self.inputs.iter().for_each(|_| _ = graph.add_node(()));
         for (node, inputs) in self.inputs.iter().enumerate() {
@@ -87,7 +87,7 @@ impl Nodes {
         parts.retain(|part| !self.is_repeated[part[0]]);
         parts.sort_unstable();
         if parts.len() > MOST_PARTS {
-            return vec![parts.concat()];
+            return Err(Obstacle::new(format!("its body has more than {MOST_PARTS} parts")));
         }
         let mut ordered = Vec::new();
         while !parts.is_empty() {
@@ -100,7 +100,7 @@ impl Nodes {
             };
             ordered.push(parts.remove(parts.iter().position(is_ready).expect("the parts have no cycle")));
         }
-        ordered
+        Ok(ordered)
     }
 
     /// Which nodes a copy of `part` has.
@@ -124,7 +124,7 @@ impl Nodes {
 pub fn distribute(ir: &mut Ir, loops: &[For]) -> Declinable<Transformed> {
     Band::new(ir, loops)?;
     let (root, nodes) = (loops[0], Nodes::of(ir, loops[loops.len() - 1]));
-    let statements = nodes.parts([]);
+    let statements = nodes.parts([])?;
     if statements.len() < 2 {
         return Err(Obstacle::new(ONE_STATEMENT));
     }
@@ -138,7 +138,7 @@ pub fn distribute(ir: &mut Ir, loops: &[For]) -> Declinable<Transformed> {
         ends(dependence).is_none_or(|(source, sink)| place(source) > place(sink))
     };
     let sure = nest.dependences()?.iter().filter(|dependence| !matches!(dependence.basis, Basis::Overlap(_)));
-    let parts = nodes.parts(sure.filter_map(ends));
+    let parts = nodes.parts(sure.filter_map(ends))?;
     // With one part, some dependence goes against the order of the text, and that one is named.
     let order = if parts.len() < 2 { &statements } else { &parts };
     let overlaps = nest.check(ir, |dependence| is_backward(order, dependence))?;

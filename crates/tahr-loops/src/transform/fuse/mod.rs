@@ -168,6 +168,8 @@ impl Fuser {
 
     /// Keeps `ops` behind a run-time test, and gives each of the two copies its own temporaries.
     fn version(&mut self, ir: &mut Ir, ops: &[Op], overlaps: &[Overlap]) -> Declinable<()> {
+        // The ops are about to be replaced, and with them what others use.
+        self.footprints.clear();
         let parent = ops[0].parent(ir);
         self.versioner.version(ir, ops, overlaps)?;
         if let Some(choice) = ops[0].parent(ir).filter(|&choice| Some(choice) != parent) {

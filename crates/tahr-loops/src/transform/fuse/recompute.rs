@@ -137,7 +137,6 @@ impl Fuser {
         temporary.loads.into_iter().try_for_each(|load| producer.replace(ir, load))?;
         ir.erase(root);
         Temporary::of(ir, memref).into_iter().for_each(|unused| unused.shrink(ir, None));
-        self.footprints.remove(&*consumer);
         let outcome = Ok(Transformed::new(vec![consumer], overlaps.len()));
         self.remarks
             .push((consumer.location(ir), verdict("fused", " with its producer, which it recomputes", &outcome)));

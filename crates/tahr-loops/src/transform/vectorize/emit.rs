@@ -40,6 +40,9 @@ pub(super) fn emit(ir: &mut Ir, plan: &Plan) -> Vec<For> {
         results[slot] = kind.emit(b, all, init, fastmath);
     }
     b.replace(root, &results);
+    for &(_, left) in &emitter.levels {
+        left.and_then(|left| left.op(b)).filter(|op| op.is_dead(b)).into_iter().for_each(|op| b.erase(op));
+    }
     emitter.levels.into_iter().map(|level| level.0).collect()
 }
 
