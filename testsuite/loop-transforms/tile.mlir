@@ -63,6 +63,35 @@ func.func @imperfect(%A: memref<64x64xf32> {llvm.noalias}, %y: memref<64xf32>, %
   return
 }
 
+// The first load moves into the inner loop. The second reads what that writes, so its loop is only cut into strips.
+// CHECK-LABEL: @loads_between
+// CHECK-COUNT-2: = 0 to 8 step 4 {
+// CHECK: affine.load %arg1
+// CHECK-NEXT: affine.store
+// CHECK: = 0 to 8 step 4 {
+// CHECK-NEXT: affine.for
+// CHECK-NEXT: affine.load %arg0
+// CHECK-NEXT: = 0 to 8 {
+func.func @loads_between(%A: memref<8x8xf32> {llvm.noalias}, %y: memref<8xf32>) {
+  // expected-remark @+1 {{loop tiled by 4 x 4}}
+  affine.for %i = 0 to 8 {
+    %x = affine.load %y[%i] : memref<8xf32>
+    affine.for %j = 0 to 8 {
+      affine.store %x, %A[%i, %j] : memref<8x8xf32>
+    }
+  }
+  // expected-remark @+2 {{loop not distributed: its body is one statement}}
+  // expected-remark @+1 {{loop tiled by 4}}
+  affine.for %i = 0 to 8 {
+    %x = affine.load %A[%i, 3] : memref<8x8xf32>
+    affine.for %j = 0 to 8 {
+      %square = arith.mulf %x, %x : f32
+      affine.store %square, %A[%i, %j] : memref<8x8xf32>
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: @backward
 // CHECK-NOT: step
 func.func @backward(%A: memref<9x9xf32>) {

@@ -40,6 +40,9 @@ const PASSES: &[(&str, &[&str], usize)] = &[
     ),
     ("affine-simplify-structures", &[""], 20),
     ("scf-for-loop-range-folding", &[""], 3),
+    ("affine-parallelize", &["", "parallel-reductions"], 20),
+    ("affine-scalrep", &[""], 10),
+    ("affine-loop-invariant-code-motion", &[""], 20),
 ];
 
 fn seeds() -> Range<u64> {

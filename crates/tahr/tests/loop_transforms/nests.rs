@@ -250,6 +250,10 @@ impl Generator<'_> {
                 g.statement();
             }
             if g.is_wild() {
+                let between = g.operand();
+                g.values.push(between);
+            }
+            if g.is_wild() {
                 let inits: Vec<_> = (0..g.random.below(2)).map(|_| g.value()).collect();
                 let results = g.affine_loop(depth - 1, &inits, "i32");
                 g.values.extend(results);
