@@ -1,6 +1,7 @@
 //! Seeded random nests must compute the same after each loop pass, and after sequences of them, as they do unoptimised.
 //! `TAHR_SEEDS=1000..3000 cargo test --test loop_transforms -- --nocapture` runs a long campaign.
 
+mod library;
 mod nests;
 mod program;
 mod random;
@@ -16,19 +17,19 @@ use tahr::{CompileOptions, Level};
 
 /// Each pass with some settings, and the least percentage of programs that it must change.
 const PASSES: &[(&str, &[&str], usize)] = &[
-    ("affine-loop-tile", &["tile-size=2", "tile-size=3 separate", "tile-sizes=4,2,3", "tile-sizes=2,5 separate"], 20),
+    ("affine-loop-tile", &["tile-size=2", "tile-size=3 separate", "tile-sizes=4,2,3", "tile-sizes=2,5 separate"], 50),
     ("affine-loop-fusion", &["", "", "mode=producer", "maximal"], 15),
     (
         "affine-loop-unroll",
         &["", "unroll-factor=2 unroll-num-reps=2", "unroll-factor=3 cleanup-unroll", "unroll-factor=-1"],
         40,
     ),
-    ("affine-loop-unroll-jam", &["unroll-jam-factor=2", "unroll-jam-factor=3"], 25),
+    ("affine-loop-unroll-jam", &["unroll-jam-factor=2", "unroll-jam-factor=3"], 40),
     ("affine-loop-normalize", &[""], 40),
-    ("affine-loop-coalescing", &[""], 15),
-    ("affine-loop-interchange", &["permutation-map=1,0", "permutation-map=1,0", "permutation-map=2,0,1", ""], 5),
-    ("affine-loop-distribute", &[""], 15),
-    ("affine-loop-skew", &["", "factor=1", "factor=-2"], 10),
+    ("affine-loop-coalescing", &[""], 40),
+    ("affine-loop-interchange", &["permutation-map=1,0", "permutation-map=1,0", "permutation-map=2,0,1", ""], 15),
+    ("affine-loop-distribute", &[""], 20),
+    ("affine-loop-skew", &["", "factor=1", "factor=-2"], 25),
     (
         "affine-super-vectorize",
         &[
@@ -36,13 +37,13 @@ const PASSES: &[(&str, &[&str], usize)] = &[
             "virtual-vector-size=3 vectorize-reductions",
             "virtual-vector-size=2,4",
         ],
-        10,
+        25,
     ),
-    ("affine-simplify-structures", &[""], 20),
-    ("scf-for-loop-range-folding", &[""], 3),
-    ("affine-parallelize", &["", "parallel-reductions"], 20),
+    ("affine-simplify-structures", &[""], 35),
+    ("scf-for-loop-range-folding", &[""], 5),
+    ("affine-parallelize", &["", "parallel-reductions"], 40),
     ("affine-scalrep", &[""], 10),
-    ("affine-loop-invariant-code-motion", &[""], 20),
+    ("affine-loop-invariant-code-motion", &[""], 40),
 ];
 
 fn seeds() -> Range<u64> {

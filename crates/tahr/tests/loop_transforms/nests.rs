@@ -60,8 +60,8 @@ pub fn kernel(random: &mut Random) -> String {
     let g = &mut generator;
     emit!(g, "%row = affine.apply affine_map<()[s0] -> (s0 mod 2 + 10)>()[%m]");
     emit!(g, "%view = memref.subview %a[%row, 0] [1, 40] [1, 1] : {MATRIX} to {ROW}");
-    emit!(g, "%local = memref.alloca() : memref<40x40xi32>");
     if g.buffers.iter().any(|buffer| buffer.name == "%local") {
+        emit!(g, "%local = memref.alloca() : memref<40x40xi32>");
         emit!(g, "memref.copy %b, %local : {MATRIX} to memref<40x40xi32>");
     }
     match g.random.below(10) {
