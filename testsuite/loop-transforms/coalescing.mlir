@@ -18,6 +18,23 @@ func.func @dynamic(%n: index, %m: index, %A: memref<?x?xindex>) {
   return
 }
 
+// CHECK-LABEL: @bound_between
+// CHECK: memref.dim
+// CHECK: affine.max
+// CHECK: affine.for
+// CHECK-NOT: affine.for
+func.func @bound_between(%A: memref<4x?xindex>) {
+  // expected-remark @+1 {{2 loops coalesced}}
+  affine.for %i = 0 to 4 {
+    %c1 = arith.constant 1 : index
+    %n = memref.dim %A, %c1 : memref<4x?xindex>
+    affine.for %j = 0 to %n {
+      affine.store %n, %A[%i, %j] : memref<4x?xindex>
+    }
+  }
+  return
+}
+
 // The product does not fit the counters' type.
 // CHECK-LABEL: @narrow
 // CHECK: scf.for %[[K:.*]] = %c0 to %c10000 step %c1 iter_args

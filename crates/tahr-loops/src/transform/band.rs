@@ -112,19 +112,17 @@ impl Band {
         Ok(ranges)
     }
 
-    /// Moves the ops between the loops before the band or into its body. The headers are then fit only to be replaced.
-    pub(super) fn clear_between(&self, ir: &mut Ir) {
-        self.invariant.iter().for_each(|&op| ir.insert(op, InsertPoint::Before(self.loops[0])));
-        let start = InsertPoint::start(ir, body_of(ir, self.innermost()));
-        self.varying.iter().for_each(|&op| ir.insert(op, start));
+    /// Moves the invariant ops before the band, for new bounds to use.
+    pub(super) fn hoist(&mut self, ir: &mut Ir) {
+        self.invariant.drain(..).for_each(|op| ir.insert(op, InsertPoint::Before(self.loops[0])));
     }
 
-    /// Moves the body to the builder's place, with new counters and carried values, and gives what it yields.
+    /// Moves the varying ops and the body to the builder's place, with new counters and carried values, and gives what it yields.
     pub(super) fn move_body(&self, b: &mut Builder, counters: &[Value], carried: &[Value]) -> Vec<Value> {
         let (body, point) = (body_of(b, self.innermost()), b.point);
         let old: Vec<_> = self.counters(b).into_iter().chain(body.arguments(b)[1..].iter().copied()).collect();
         old.into_iter().zip(counters.iter().chain(carried)).for_each(|(old, &new)| b.replace_uses(old, new));
-        body_ops(b, body).into_iter().for_each(|op| b.insert(op, point));
+        self.varying.iter().copied().chain(body_ops(b, body)).for_each(|op| b.insert(op, point));
         body.last(b).map_or_else(Vec::new, |end| end.operands(b).to_vec())
     }
 
@@ -139,8 +137,8 @@ impl Band {
     }
 
     /// Replaces the affine loops by those of `plan`.
-    pub(super) fn rebuild(self, ir: &mut Ir, inputs: &mut Inputs, plan: &Plan) -> Vec<For> {
-        self.clear_between(ir);
+    pub(super) fn rebuild(mut self, ir: &mut Ir, inputs: &mut Inputs, plan: &Plan) -> Vec<For> {
+        self.hoist(ir);
         let (mut carried, mut loops) = (inits_of(ir, self.loops[0]).to_vec(), Vec::<For>::new());
         let b = &mut Builder::before(ir, self.loops[0]);
         for (counter, range) in &plan.loops {

@@ -64,7 +64,7 @@ fn check_product(counts: impl Iterator<Item = Option<i64>>) -> Declinable<()> {
     product.filter(|&product| product < 1 << 60).map(drop).ok_or_else(|| Obstacle::new("it has too many rounds"))
 }
 
-fn coalesce_affine(ir: &mut Ir, band: Band) -> Declinable<Op> {
+fn coalesce_affine(ir: &mut Ir, mut band: Band) -> Declinable<Op> {
     let mut inputs = Inputs::default();
     let loops = band.ranges(ir, &mut inputs)?;
     for (_, range) in &loops {
@@ -76,7 +76,7 @@ fn coalesce_affine(ir: &mut Ir, band: Band) -> Declinable<Op> {
         }
     }
     check_product(loops.iter().map(|(_, range)| range.constant_count()))?;
-    band.clear_between(ir);
+    band.hoist(ir);
     let b = &mut Builder::before(ir, band.loops[0]);
     let counter = inputs.planned();
     let (mut plan, mut total, mut rest) = (Plan::default(), AffineExpr::constant(1), counter);
@@ -146,7 +146,7 @@ fn counter_of(b: &mut Builder, op: scf::For, round: Value) -> Value {
     if lower.constant_int(b) == Some(0) { distance } else { AddI::emit(b, distance, lower) }
 }
 
-fn coalesce_scf(ir: &mut Ir, band: Band) -> Declinable<Op> {
+fn coalesce_scf(ir: &mut Ir, mut band: Band) -> Declinable<Op> {
     let loops: Vec<scf::For> = band.loops.iter().filter_map(|op| op.cast(ir)).collect();
     for op in &loops {
         if !op.operands(ir)[..3].iter().all(|&bound| band.is_invariant(bound)) {
@@ -157,7 +157,7 @@ fn coalesce_scf(ir: &mut Ir, band: Band) -> Declinable<Op> {
         }
     }
     check_product(loops.iter().map(|op| op.trip_count(ir).map(|count| count.try_into().unwrap_or(i64::MAX))))?;
-    band.clear_between(ir);
+    band.hoist(ir);
     let inits = inits_of(ir, band.loops[0]).to_vec();
     let b = &mut Builder::before(ir, band.loops[0]);
     let counts: Vec<_> = loops.iter().map(|&op| count_of(b, op)).collect();

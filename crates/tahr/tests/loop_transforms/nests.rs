@@ -239,7 +239,10 @@ impl Generator<'_> {
     }
 
     fn affine_loop(&mut self, depth: usize, inits: &[String], ty: &str) -> Vec<String> {
-        let (counter, range) = (self.name(), self.range());
+        let (counter, mut range) = (self.name(), self.range());
+        if self.is_wild() {
+            range = range.replace("%n", &define!(self, "arith.minsi %n, %m : index"));
+        }
         self.any_loop("affine", (&counter, &range, ""), (inits, ty), |g, carried| {
             g.counters.push(counter.clone());
             if depth == 1 {
