@@ -5,6 +5,7 @@ mod fields;
 pub mod gpu;
 pub mod nvvm;
 mod to_llvm;
+mod to_nvvm;
 mod transforms;
 
 use tahr_ir::Context;
@@ -20,6 +21,7 @@ pub fn register(context: &mut Context) {
 pub static PASSES: &[&PassDef] = &[
     &to_llvm::PASS,
     &to_llvm::binaries::PASS,
+    &to_nvvm::PASS,
     &transforms::async_region::PASS,
     &transforms::attach_target::PASS,
     &transforms::map_loops::PASS,

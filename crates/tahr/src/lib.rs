@@ -23,7 +23,7 @@
 
 mod pipelines;
 
-pub use pipelines::{CompileOptions, Level, context, passes};
+pub use pipelines::{CompileOptions, Level, Processor, context, passes};
 pub use tahr_cpu as cpu;
 pub use tahr_dialects as dialects;
 pub use tahr_gpu as gpu;
@@ -33,4 +33,5 @@ pub use tahr_llvm_ir as llvm_ir;
 pub use tahr_loops as loops;
 pub use tahr_lower as lower;
 pub use tahr_mg as mg;
+pub use tahr_ptx as ptx;
 pub use tahr_rewrite as rewrite;

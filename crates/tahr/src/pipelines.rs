@@ -2,6 +2,7 @@
 
 use tahr_dialects::arith::FastMath;
 use tahr_ir::Context;
+use tahr_ptx::Chip;
 use tahr_rewrite::{Passes, Pipeline};
 
 /// A context with every dialect that comes with Tahr.
@@ -15,7 +16,7 @@ pub fn context() -> Context {
 /// Every pass that comes with Tahr.
 pub fn passes() -> Passes {
     let mut passes = Passes::default();
-    passes.register(tahr_gpu::PASSES.iter().copied());
+    passes.register(tahr_gpu::PASSES.iter().chain(tahr_ptx::PASSES).copied());
     for group in [tahr_rewrite::transforms::PASSES, tahr_lower::PASSES, tahr_loops::PASSES, tahr_mg::PASSES] {
         passes.register(group.iter().copied());
     }
@@ -23,7 +24,7 @@ pub fn passes() -> Passes {
 }
 
 /// Some passes stand twice, since those between them make more of their ops.
-const LOWERING: [&str; 15] = [
+const LOWERING: [&str; 12] = [
     "lower-affine",
     "convert-vector-to-scf{target-rank=0}",
     "expand-strided-metadata",
@@ -36,10 +37,20 @@ const LOWERING: [&str; 15] = [
     "convert-math-to-libm",
     "convert-scf-to-cf",
     "convert-cf-to-llvm{on-failure=tahr}",
-    "convert-to-llvm",
-    "reconcile-unrealized-casts",
-    "llvm-expand-math",
 ];
+
+/// What runs a program's kernels. The rest of it always runs on the CPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Processor {
+    /// The program has no kernels.
+    #[default]
+    Cpu,
+    /// An NVIDIA GPU, through its driver.
+    Cuda,
+    /// Tahr's simulator, which runs the same PTX on any machine.
+    CudaSim,
+}
 
 /// How hard to optimise. No level changes what a program prints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +80,10 @@ pub struct CompileOptions {
     pub vector_bits: u32,
     /// The width for the loops that the target has wider registers for.
     pub wide_vector_bits: u32,
+    /// What runs the kernels.
+    pub processor: Processor,
+    /// The GPU that kernels are compiled for, unless their module names its own.
+    pub chip: Chip,
 }
 
 impl Default for CompileOptions {
@@ -79,6 +94,8 @@ impl Default for CompileOptions {
             assume_no_alias: false,
             vector_bits: tahr_cpu::Target::host().vector_bits(),
             wide_vector_bits: tahr_cpu::Target::host().wide_vector_bits(None),
+            processor: Processor::default(),
+            chip: Chip::default(),
         }
     }
 }
@@ -86,6 +103,41 @@ impl Default for CompileOptions {
 impl CompileOptions {
     /// The passes that take a program at any level to the llvm dialect, ready for a back end.
     pub fn pipeline(&self) -> Pipeline {
+        let mut steps = self.optimisation();
+        steps.extend(LOWERING.map(String::from));
+        steps.push(match self.processor {
+            Processor::Cpu => "convert-to-llvm".into(),
+            Processor::Cuda => "gpu-to-llvm,gpu-binary-to-llvm{driver source-lines}".into(),
+            Processor::CudaSim => "gpu-to-llvm,gpu-binary-to-llvm{simulator source-lines}".into(),
+        });
+        steps.push("reconcile-unrealized-casts,llvm-expand-math".into());
+        parse(&steps)
+    }
+
+    /// The first part of [`pipeline`](Self::pipeline), after which the PTX of the kernels stands in a `gpu.binary`.
+    pub fn kernel_pipeline(&self) -> Pipeline {
+        parse(&self.optimisation())
+    }
+
+    /// The steps that make kernels, and compile them.
+    fn kernels(&self) -> Vec<String> {
+        let on_modules = [
+            (Level::O1, "canonicalize,lower-affine,expand-strided-metadata,lower-affine,canonicalize,cse"),
+            (Level::O2, "loop-invariant-code-motion,cse"),
+            (Level::O0, "convert-gpu-to-nvvm"),
+        ];
+        let chosen: Vec<_> = on_modules.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
+        let has_redux = if self.chip.number() >= 80 { "{has-redux}" } else { "" };
+        vec![
+            "convert-parallel-loops-to-gpu,gpu-launch-sink-index-computations,gpu-kernel-outlining,symbol-dce".into(),
+            format!("nvvm-attach-target{{chip={} O=3}}", self.chip),
+            format!("gpu.module({}{has_redux})", chosen.join(",")),
+            "gpu-merge-modules,gpu-module-to-binary".into(),
+        ]
+    }
+
+    /// The steps before the host's code is lowered.
+    fn optimisation(&self) -> Vec<String> {
         let mut steps = Vec::new();
         let flags =
             FastMath::CASES.iter().filter(|case| case.1.is_power_of_two() && self.fast_math.bits() & case.1 != 0);
@@ -111,10 +163,16 @@ impl CompileOptions {
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         let aliases = if self.assume_no_alias { "assume-no-alias" } else { "infer-no-alias" };
         steps.extend((self.level == Level::O3).then(|| aliases.into()));
+        if self.processor != Processor::Cpu {
+            steps.extend(self.kernels());
+        }
         steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
         // Last, so that the loop passes see indices as they were written, and invariant ops have left their loops.
         steps.extend(saturate("arith,math"));
-        steps.extend(LOWERING.map(String::from));
-        Pipeline::parse(&passes(), &steps.join(",")).expect("the built-in pipeline names built-in passes")
+        steps
     }
+}
+
+fn parse(steps: &[String]) -> Pipeline {
+    Pipeline::parse(&passes(), &steps.join(",")).expect("the built-in pipeline names built-in passes")
 }

@@ -9,11 +9,12 @@ use tahr::cpu::{self, Jit, Returned, RunError, Target};
 use tahr::dialects::arith::FastMath;
 use tahr::ir::{Diagnostics, Location, Module, Op, SymbolTable};
 use tahr::mg::{self, Purpose};
-use tahr::rewrite::{PassManager, Report, Selection};
-use tahr::{CompileOptions, Level};
+use tahr::ptx::Chip;
+use tahr::rewrite::{PassManager, Pipeline, Report, Selection};
+use tahr::{CompileOptions, Level, Processor};
 
 use super::files::{self, Input};
-use super::{ERROR, Outcome, WRONG_CALL, complain};
+use super::{ERROR, Outcome, WRONG_CALL, complain, kernels};
 
 /// The stack of a program under `tahr run`. Only the pages that it touches take memory.
 const PROGRAM_STACK: usize = 1 << 30;
@@ -41,9 +42,12 @@ struct Common {
     /// Libraries whose functions the program may call
     #[arg(long, value_name = "A.so,B.so", value_delimiter = ',')]
     shared_libs: Vec<PathBuf>,
-    /// The kind of processor to compile for
-    #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
-    target: String,
+    /// What runs the kernels: nothing, an NVIDIA GPU, or a simulator of one
+    #[arg(long, value_name = "cpu|cuda|cuda-sim", default_value = "cpu", value_parser = kernels::processor)]
+    target: Processor,
+    /// The oldest GPU that the kernels must run on [default: sm_61]
+    #[arg(long, value_name = "sm_XX")]
+    chip: Option<Chip>,
     /// The machine to compile for, such as aarch64-linux-gnu [default: this one]
     #[arg(long, value_parser = Target::from_triple)]
     triple: Option<Target>,
@@ -82,6 +86,8 @@ enum Emit {
     Asm,
     /// Cranelift's IR
     Clif,
+    /// The PTX of the kernels; it implies `--target cuda`
+    Ptx,
     /// LLVM IR text
     LlvmIr,
     /// The program as it was read, or as the Mountain Goat front end translates it
@@ -151,6 +157,13 @@ impl Common {
     }
 
     fn lowered(&self, purpose: Purpose) -> Outcome<Program> {
+        self.transformed(purpose, CompileOptions::pipeline)
+    }
+
+    fn transformed(&self, purpose: Purpose, passes: fn(&CompileOptions) -> Pipeline) -> Outcome<Program> {
+        if self.target == Processor::Cpu && self.chip.is_some() {
+            return Err(complain(WRONG_CALL, "--chip names a GPU, so it needs --target cuda or --target cuda-sim"));
+        }
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global();
             pool.map_err(|error| complain(ERROR, format_args!("cannot start {threads} threads: {error}")))?;
@@ -161,11 +174,15 @@ impl Common {
         options.assume_no_alias = self.assume_no_alias;
         options.vector_bits = self.machine().vector_bits();
         options.wide_vector_bits = self.machine().wide_vector_bits(self.max_vector_bits);
-        let pipeline = options.pipeline();
+        (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
+        let pipeline = passes(&options);
         if self.print_pipeline {
             files::to_stderr(&format!("{pipeline}\n"));
         }
         let (mut program, context, mut report) = (self.read(purpose)?, tahr::context(), Report::default());
+        if self.target == Processor::Cpu {
+            program.check(kernels::check_absent(&program.module))?;
+        }
         // A private function that nothing calls would be dropped.
         let module = &mut program.module;
         let has_body = |op: &Op| op.regions(&module.ir).iter().any(|body| !body.is_empty(&module.ir));
@@ -222,7 +239,10 @@ impl Run {
 }
 
 impl Build {
-    pub fn build(self) -> Outcome {
+    pub fn build(mut self) -> Outcome {
+        if self.emit == Emit::Ptx && self.common.target == Processor::Cpu {
+            self.common.target = Processor::Cuda;
+        }
         let (common, output) = (&self.common, &self.output);
         let header = output.with_extension("h");
         if matches!(self.emit, Emit::Exe | Emit::Lib) && output == "-" {
@@ -239,6 +259,7 @@ impl Build {
             Emit::Mlir => common.read(Purpose::Module),
             Emit::Exe => common.lowered(Purpose::Program),
             Emit::Lib => common.lowered(Purpose::Library),
+            Emit::Ptx => common.transformed(Purpose::Module, CompileOptions::kernel_pipeline),
             _ => common.lowered(Purpose::Module),
         }?;
         let (module, machine, options) = (&program.module, &common.machine(), &common.back_end_options());
@@ -247,6 +268,7 @@ impl Build {
             Emit::Obj | Emit::Lib => cpu::emit_object(module, machine, options),
             Emit::Asm => cpu::emit_assembly(module, machine, options).map(String::into_bytes),
             Emit::Clif => cpu::emit_clif(module, machine, options).map(String::into_bytes),
+            Emit::Ptx => kernels::ptx(module, common.chip.unwrap_or_default()),
             Emit::LlvmIr => tahr::llvm_ir::emit(module, &machine.triple()).map(String::into_bytes),
             Emit::Mlir => Ok(module.to_string().into_bytes()),
         })?;

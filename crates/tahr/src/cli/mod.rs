@@ -4,6 +4,7 @@ mod compile;
 mod deps;
 mod expectations;
 mod files;
+mod kernels;
 mod opt;
 mod opt_arguments;
 
