@@ -181,3 +181,23 @@ func.func @overflow_test(%m: memref<?xi64>, %x: i64) {
   }
   return
 }
+
+// CHECK-LABEL: in @one_name_twice
+// CHECK: [n, end] -> {
+// CHECK: [n, s{{[0-9]+}}] -> {
+func.func @one_name_twice(%m: memref<?xi64>, %x: i64, %n: index) {
+  affine.for %i = 0 to %n {
+    scf.execute_region {
+      %end = arith.muli %n, %n : index
+      affine.for %j = 0 to %end {
+        affine.store %x, %m[%j] : memref<?xi64>
+      }
+      scf.yield
+    }
+    %end = arith.xori %n, %n : index
+    affine.for %j = 0 to %end {
+      affine.store %x, %m[%j] : memref<?xi64>
+    }
+  }
+  return
+}

@@ -33,5 +33,6 @@ pub use tahr_llvm_ir as llvm_ir;
 pub use tahr_loops as loops;
 pub use tahr_lower as lower;
 pub use tahr_mg as mg;
+pub use tahr_presburger as presburger;
 pub use tahr_ptx as ptx;
 pub use tahr_rewrite as rewrite;

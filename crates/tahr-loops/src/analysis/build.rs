@@ -34,8 +34,9 @@ pub(super) fn build(ir: &Ir, roots: &[Op]) -> Nest {
     let (loops, accesses, unentered, globals) = Default::default();
     let mut modeller = Modeller { raiser, loops, accesses, scopes, unentered, globals };
     roots.iter().for_each(|&root| modeller.op(root, 0, 0));
-    let Modeller { raiser, loops, mut accesses, scopes, unentered, .. } = modeller;
+    let Modeller { mut raiser, loops, mut accesses, scopes, unentered, .. } = modeller;
     mark_updates(ir, &mut accesses);
+    raiser.variables.keep_distinct_names();
     let (variables, counter_names) = (raiser.variables, loops.iter().map(|own| own.counter?.source_name(ir)).collect());
     Nest {
         roots: roots.to_vec(),

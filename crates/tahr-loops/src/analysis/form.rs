@@ -1,8 +1,10 @@
 //! Linear forms, and the variables that they range over.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use tahr_ir::{AffineBinary, Value};
+
+use super::regions::identifier;
 
 /// The level of a variable that may differ even between two accesses of one iteration.
 pub(super) const NEVER_SHARED: usize = usize::MAX;
@@ -125,6 +127,15 @@ impl Variables {
         self.list.push(Variable { meaning, level, is_exact, weight, name, rank: self.symbols });
         self.symbols += usize::from(is_symbol);
         variable
+    }
+
+    /// Drops the names that two symbols could be confused under, since sets match their symbols by name.
+    pub(super) fn keep_distinct_names(&mut self) {
+        let is_generated = |name: &str| name.strip_prefix('s').is_some_and(|rank| rank.parse::<usize>().is_ok());
+        let mut taken = FxHashSet::default();
+        for symbol in self.list.iter_mut().filter(|variable| variable.level == 0) {
+            symbol.name = symbol.name.filter(|name| !is_generated(name) && taken.insert(identifier(name)));
+        }
     }
 
     pub(super) fn fresh(&mut self) -> Form {

@@ -34,6 +34,7 @@ mod alias;
 mod bounds;
 mod build;
 mod call_sites;
+mod contact;
 mod dependence;
 mod describe;
 mod domain;
@@ -41,6 +42,7 @@ mod form;
 mod graph;
 pub(crate) mod overlap;
 mod problem;
+mod query;
 mod raise;
 mod reduction;
 mod regions;
@@ -253,7 +255,7 @@ impl Nest {
     /// # Panics
     /// If a condition names a depth at which its access has no loop.
     pub fn exists(&self, dependence: &Dependence, conditions: &[Condition]) -> bool {
-        search::exists(self, dependence, conditions)
+        query::exists(self, dependence, conditions)
     }
 
     /// The range of the sink's counter at `sink_depth` minus the source's at `source_depth` over the iterations of
@@ -262,7 +264,7 @@ impl Nest {
     /// # Panics
     /// If an access has no loop at its depth.
     pub fn distance(&self, dependence: &Dependence, source_depth: usize, sink_depth: usize) -> Distance {
-        search::distance(self, dependence, source_depth, sink_depth)
+        query::distance(self, dependence, source_depth, sink_depth)
     }
 
     /// Whether the iterations of the loop at `position` in [`loops`](Self::loops) are independent, while those around

@@ -35,7 +35,7 @@ pub enum Symbol {
     Other,
 }
 
-/// A set or a relation, with the meaning of its symbols.
+/// A set or a relation, with the meaning of its symbols. Within one nest, equal names are the same symbol.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Polyhedra {
@@ -58,6 +58,15 @@ impl Row {
     }
 }
 
+/// A column that is no dimension.
+struct Column {
+    /// A free symbol has none.
+    variable: Option<Var>,
+    side: Side,
+    /// The dividend and the divisor.
+    quotient: Option<(Row, i64)>,
+}
+
 /// The columns are the dimensions, and then the variables in the order in which they turn up.
 pub(super) struct Problem<'a> {
     nest: &'a Nest,
@@ -65,8 +74,7 @@ pub(super) struct Problem<'a> {
     dimensions: [usize; 2],
     /// Variables up to this level are the same on both sides.
     shared: usize,
-    /// Each with its dividend, if it is a quotient. A free symbol has no variable.
-    variables: Vec<(Option<Var>, Side, Option<(Row, i64)>)>,
+    variables: Vec<Column>,
     /// Each with whether it is an equality.
     rows: Vec<(Row, bool)>,
     /// Of each list of alternatives, one must hold.
@@ -142,7 +150,7 @@ impl<'a> Problem<'a> {
 
     /// The column of a symbol of which nothing is known.
     pub(super) fn free_symbol(&mut self) -> usize {
-        self.variables.push((None, Side::Source, None));
+        self.variables.push(Column { variable: None, side: Side::Source, quotient: None });
         self.dimensions[0] + self.dimensions[1] + self.variables.len() - 1
     }
 
@@ -151,7 +159,9 @@ impl<'a> Problem<'a> {
         let side = if known.level <= self.shared { Side::Source } else { side };
         if let Meaning::Counter(_) = known.meaning {
             return self.counter(side, known.level - 1);
-        } else if let Some(position) = self.variables.iter().position(|own| (own.0, own.1) == (Some(variable), side)) {
+        } else if let Some(position) =
+            self.variables.iter().position(|own| (own.variable, own.side) == (Some(variable), side))
+        {
             return first + position;
         }
         let quotient = match &known.meaning {
@@ -159,7 +169,7 @@ impl<'a> Problem<'a> {
             _ => None,
         };
         let column = first + self.variables.len();
-        self.variables.push((Some(variable), side, quotient));
+        self.variables.push(Column { variable: Some(variable), side, quotient });
         if let Meaning::Lane(_, count) = known.meaning {
             let bound = |sign: i64, constant: i64| {
                 (Row { terms: [(column, sign.into())].into_iter().collect(), constant: constant.into() }, false)
@@ -170,13 +180,13 @@ impl<'a> Problem<'a> {
     }
 
     fn is_symbol(&self, position: usize) -> bool {
-        let (variable, _, quotient) = &self.variables[position];
+        let Column { variable, quotient, .. } = &self.variables[position];
         quotient.is_none() && variable.is_none_or(|variable| self.nest.variables[variable].level == 0)
     }
 
     /// The variables that are symbols, in the order of their columns.
     pub(super) fn symbols(&self) -> impl Iterator<Item = Option<Var>> {
-        (0..self.variables.len()).filter(|&at| self.is_symbol(at)).map(|at| self.variables[at].0)
+        (0..self.variables.len()).filter(|&at| self.is_symbol(at)).map(|at| self.variables[at].variable)
     }
 
     /// The space with the dimensions of the source as its domain and those of the sink as its range.
@@ -200,7 +210,7 @@ impl<'a> Problem<'a> {
             entries[columns - 1] = row.constant.clone();
             entries
         };
-        for (position, (_, _, quotient)) in self.variables.iter().enumerate() {
+        for (position, Column { quotient, .. }) in self.variables.iter().enumerate() {
             places.push(match quotient {
                 Some((dividend, divisor)) => base.add_floordiv(dense(dividend, &places, base.columns()), *divisor),
                 None if self.is_symbol(position) => {

@@ -4,7 +4,7 @@ use tahr_presburger::{Space, VarKind};
 
 use super::form::{Meaning, Var};
 use super::problem::{Order, Polyhedra, Problem, Side, Symbol};
-use super::{Dependence, Nest, search};
+use super::{Dependence, Nest, query};
 
 impl Nest {
     /// The iterations in which an access runs: a set with a dimension for each loop around it.
@@ -28,7 +28,7 @@ impl Nest {
 
     /// The relation from each source iteration of a dependence to its sink iterations.
     pub fn iterations(&self, dependence: &Dependence) -> Polyhedra {
-        self.pair_relation(&search::problem_of(self, dependence), dependence.source, dependence.sink)
+        self.pair_relation(&query::problem_of(self, dependence), dependence.source, dependence.sink)
     }
 
     /// The relation from each iteration of one access to those of another with equal subscripts, which first differ, and

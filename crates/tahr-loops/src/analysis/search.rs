@@ -1,15 +1,14 @@
 //! Finding dependences within a budget.
 
-use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tahr_ir::{Ir, Op};
 use tahr_presburger::{Budget, Conjunction, Int, Optimum, OutOfBudget};
 
-use super::dependence::Term;
+use super::contact::{Contact, contacts};
 use super::describe::name_of;
 use super::form::Meaning;
-use super::problem::{Order, Problem, Row, Side};
-use super::{Access, Basis, Condition, Dependence, Distance, Kind, Nest, Obstacle, Overlap, Parallelism, Target};
+use super::problem::{Order, Problem, Side};
+use super::{Access, Basis, Dependence, Distance, Kind, Nest, Obstacle, Overlap, Parallelism};
 
 /// Budgets and costs, in the solver's steps.
 const STEPS_FOR_A_PROBLEM: u64 = 200_000;
@@ -18,41 +17,6 @@ const STEPS_FOR_AN_ACCESS: u64 = 10_000;
 const MOST_STEPS: u64 = 20_000_000;
 const COST_OF_A_PAIR: u64 = 4;
 const COST_OF_A_DEPENDENCE: u64 = 20;
-
-/// How two accesses may touch the same element.
-#[derive(Clone, Copy)]
-enum Contact {
-    /// Where their subscripts are equal.
-    BySubscripts,
-    /// In any iterations.
-    Anywhere(Basis),
-}
-
-fn contacts(source: &Access, sink: &Access, shared: usize) -> SmallVec<[Contact; 2]> {
-    let assumed = Contact::Anywhere(Basis::Assumed);
-    let (ours, theirs) = match (source.target, sink.target) {
-        _ if !source.is_write && !sink.is_write => return SmallVec::new(),
-        (Target::Anything, _) | (_, Target::Anything) => return smallvec![assumed],
-        (Target::Output, Target::Output) => return smallvec![Contact::BySubscripts],
-        (Target::Memref(ours), Target::Memref(theirs)) if source.buffer.may_overlap(&sink.buffer, shared) => {
-            (ours, theirs)
-        }
-        _ => return SmallVec::new(),
-    };
-    let tested =
-        |can_test| if can_test { Contact::Anywhere(Basis::Overlap(Overlap::unchecked(ours, theirs))) } else { assumed };
-    if ours != theirs {
-        smallvec![tested(source.buffer.can_test_against(&sink.buffer))]
-    } else if source.buffer.level > shared || source.subscripts.is_none() || sink.subscripts.is_none() {
-        smallvec![assumed]
-    } else if source.buffer.is_injective {
-        smallvec![Contact::BySubscripts]
-    } else if source.buffer.can_test_elements() {
-        smallvec![Contact::BySubscripts, tested(true)]
-    } else {
-        smallvec![assumed]
-    }
-}
 
 pub(crate) struct Search<'a> {
     nest: &'a Nest,
@@ -89,7 +53,7 @@ impl<'a> Search<'a> {
     }
 
     /// The pieces that are not known to be empty, and whether one is known not to be.
-    fn inhabited(&mut self, problem: &Problem) -> (Vec<Conjunction>, bool) {
+    pub(super) fn inhabited(&mut self, problem: &Problem) -> (Vec<Conjunction>, bool) {
         let (mut pieces, mut is_sure) = (problem.pieces(problem.space()), false);
         pieces.retain(|piece| {
             self.steps = self.steps.saturating_sub(piece.inequalities().len() as u64);
@@ -101,7 +65,7 @@ impl<'a> Search<'a> {
     }
 
     /// The range of one column minus another, and whether the budget sufficed to make it tight.
-    fn range(&mut self, pieces: &[Conjunction], high: usize, low: usize) -> (Distance, bool) {
+    pub(super) fn range(&mut self, pieces: &[Conjunction], high: usize, low: usize) -> (Distance, bool) {
         let mut is_tight = true;
         let [min, negated_max] = [(high, low), (low, high)].map(|(added, subtracted)| {
             let mut least = i64::MAX;
@@ -290,49 +254,4 @@ pub(super) fn parallelism(nest: &Nest, ir: &Ir, position: usize) -> Result<Paral
         });
     }
     Ok(Parallelism { overlaps: Overlap::sorted(answer.overlaps), ..answer })
-}
-
-/// The iterations of a dependence.
-pub(super) fn problem_of<'a>(nest: &'a Nest, dependence: &Dependence) -> Problem<'a> {
-    let &Dependence { source, sink, carrier, .. } = dependence;
-    let order = Order { shared: carrier.unwrap_or(dependence.distances.len()), is_carried: carrier.is_some() };
-    let first = contacts(&nest.accesses[source], &nest.accesses[sink], order.shared).first().copied();
-    let must_meet = matches!(first, Some(Contact::BySubscripts)) && !matches!(dependence.basis, Basis::Overlap(_));
-    Problem::of_pair(nest, source, sink, order, must_meet)
-}
-
-pub(super) fn exists(nest: &Nest, dependence: &Dependence, conditions: &[Condition]) -> bool {
-    let (mut problem, mut free) = (problem_of(nest, dependence), FxHashMap::default());
-    for condition in conditions {
-        let mut sum = Row::default();
-        for &(term, factor) in &condition.terms {
-            let column = match term {
-                Term::Source(depth) => problem.counter(Side::Source, depth),
-                Term::Sink(depth) => problem.counter(Side::Sink, depth),
-                Term::Symbol(value) => match nest.variables.of_values.get(&value) {
-                    Some(form) if nest.variables.level(form) == 0 => {
-                        problem.add_to(&mut sum, form, Side::Source, factor);
-                        continue;
-                    }
-                    _ => *free.entry(value).or_insert_with(|| problem.free_symbol()),
-                },
-            };
-            sum.terms.push((column, factor.into()));
-        }
-        for (bound, sign) in [(condition.range.min, Int::from(1)), (condition.range.max, Int::from(-1))] {
-            let Some(bound) = bound else { continue };
-            let terms = sum.terms.iter().map(|(column, factor)| (*column, factor * &sign)).collect();
-            problem.add(Row { terms, constant: (&sum.constant - &Int::from(bound)) * sign }, false);
-        }
-    }
-    !Search::new(nest, 0).inhabited(&problem).0.is_empty()
-}
-
-pub(super) fn distance(nest: &Nest, dependence: &Dependence, source_depth: usize, sink_depth: usize) -> Distance {
-    let (problem, mut search) = (problem_of(nest, dependence), Search::new(nest, 0));
-    let (low, high) = (problem.counter(Side::Source, source_depth), problem.counter(Side::Sink, sink_depth));
-    match search.inhabited(&problem).0 {
-        pieces if pieces.is_empty() => Distance::ZERO,
-        pieces => search.range(&pieces, high, low).0,
-    }
 }

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod enumeration;
+mod library;
 mod limits;
 mod passes;
 mod program;
