@@ -1,6 +1,6 @@
 //! Times the dependence problems of some programs in `tahr-presburger` and in isl.
 //!
-//!     cargo build --release && cargo bench -p tahr-presburger --bench dependences -- /path/to/*.mlir
+//!     cargo build --release && cargo bench -p tahr-presburger --bench dependences -- "$PWD"/benches/kernels/*.mlir
 //!
 //! The problems come from `tahr deps --problems`; `TAHR` may name the program. Both solvers read the same text, outside
 //! the timing and anew for each pass, since isl remembers answers in its objects. They must give the same answers.
