@@ -117,7 +117,7 @@ impl Band {
         self.invariant.drain(..).for_each(|op| ir.insert(op, InsertPoint::Before(self.loops[0])));
     }
 
-    /// Moves the varying ops and the body to the builder's place, with new counters and carried values, and gives what it yields.
+    /// Moves the varying ops and the body to the builder's place, and gives what the body then yields.
     pub(super) fn move_body(&self, b: &mut Builder, counters: &[Value], carried: &[Value]) -> Vec<Value> {
         let (body, point) = (body_of(b, self.innermost()), b.point);
         let old: Vec<_> = self.counters(b).into_iter().chain(body.arguments(b)[1..].iter().copied()).collect();
