@@ -130,7 +130,7 @@ impl CompileOptions {
         let has_redux = if self.chip.number() >= 80 { "{has-redux}" } else { "" };
         vec![
             "convert-parallel-loops-to-gpu,gpu-launch-sink-index-computations,gpu-kernel-outlining,symbol-dce".into(),
-            format!("nvvm-attach-target{{chip={} O=3}}", self.chip),
+            format!("nvvm-attach-target{{chip={} O=3 only-if-none}}", self.chip),
             format!("gpu.module({}{has_redux})", chosen.join(",")),
             "gpu-merge-modules,gpu-module-to-binary".into(),
         ]

@@ -15,7 +15,7 @@ use tahr_ir::{Builder, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value, en
 use tahr_lower::to_llvm::types::convert_type;
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
-use crate::gpu;
+use crate::{gpu, nvvm};
 
 pub(crate) static PASS: PassDef =
     PassDef::new("convert-gpu-to-nvvm", "Converts all inside each gpu.module to the llvm and nvvm dialects", run)
@@ -59,7 +59,10 @@ fn run(job: &mut Job) -> Result {
 
 fn convert(job: &mut Job, module: gpu::Module) -> Result {
     let bare = job.text("use-bare-ptr-memref-call-conv");
-    let mut device = Device { module, symbols: SymbolTable::new(job.ir, *module), has_redux: job.flag("has-redux") };
+    let mut targets =
+        module.targets(job.ir).unwrap_or_default().iter().filter_map(|target| target.downcast::<nvvm::Target>());
+    let has_redux = job.flag("has-redux") && targets.all(|target| target.chip_number() >= Some(80));
+    let mut device = Device { module, symbols: SymbolTable::new(job.ir, *module), has_redux };
     memory::number_spaces(*module, job.ir);
     let ops: Vec<Op> = module.walk_post_order(job.ir).filter(|op| op != &*module).collect();
     ops.into_iter().try_for_each(|op| lower(op, &mut Builder::before(job.ir, op), &mut device))?;
@@ -103,7 +106,7 @@ fn lower(op: Op, b: &mut Builder, device: &mut Device) -> Result {
         func::Return::build(b, &values);
         Vec::new()
     } else if op.is::<gpu::Barrier>(b) {
-        crate::nvvm::Barrier0::build(b);
+        nvvm::Barrier0::build(b);
         Vec::new()
     } else if let Some(op) = op.cast::<gpu::Printf>(b) {
         output::print(op, b, device).map(|()| Vec::new())?

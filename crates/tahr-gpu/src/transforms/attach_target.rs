@@ -17,6 +17,7 @@ pub(crate) static PASS: PassDef = PassDef::new("nvvm-attach-target", "Adds an #n
         OptionDef::flag("ftz", false, "Flushes subnormals to zero"),
         OptionDef::text("l", "", "Bitcode libraries, with commas between them"),
         OptionDef::text("ptxas-cmd-options", "", "Arguments for the assembler"),
+        OptionDef::flag("only-if-none", false, "Passes over the modules that have a target"),
     ]);
 
 fn string_list<'a>(words: impl Iterator<Item = &'a str>) -> Option<Attr> {
@@ -50,12 +51,12 @@ fn run(job: &mut Job) -> Result {
     if target.triple.is_empty() || target.chip.is_empty() {
         return Err(fail("needs a triple and a chip".into()));
     }
-    let (ir, target) = (&mut *job.ir, Attr::custom(target));
+    let (only_if_none, ir, target) = (job.flag("only-if-none"), &mut *job.ir, Attr::custom(target));
     let modules =
         job.root.regions(ir).iter().flat_map(|region| region.ops(ir)).filter_map(|op| op.cast::<gpu::Module>(ir));
     for module in modules.filter(|module| names.is_match(module.sym_name(ir).0)).collect::<Vec<_>>() {
         let old = module.targets(ir).unwrap_or_default();
-        if !old.contains(&target) {
+        if old.is_empty() || !(only_if_none || old.contains(&target)) {
             module.set_targets(ir, Attr::array(old.iter().copied().chain([target])).as_array());
         }
     }

@@ -108,14 +108,16 @@ impl Order {
         let (acquires, releases) =
             (matches!(self.ordering, Acquire | AcqRel | SeqCst), matches!(self.ordering, Release | AcqRel | SeqCst));
         let has_orders = writer.chip >= 70 && self.ordering != SeqCst;
+        // The atomics of those chips reach no further than the device.
+        let bounded = Self { scope: if writer.chip < 70 && self.scope == "sys" { "gpu" } else { self.scope }, ..self };
         if releases && !has_orders {
-            self.fence(writer);
+            bounded.fence(writer);
         }
         let word = if has_orders { usize::from(acquires) + 2 * usize::from(releases) } else { 0 };
         let word = ["relaxed", "acquire", "release", "acq_rel"][word];
         let result = access(&if writer.chip >= 70 { format!(".{word}.{}", self.scope) } else { String::new() });
         if acquires && !has_orders {
-            self.fence(writer);
+            bounded.fence(writer);
         }
         result
     }

@@ -1,7 +1,7 @@
 //! Blocks and terminators.
 
 use tahr_dialects::llvm;
-use tahr_ir::{Block, Diagnostic, DominatorTree, Op, Result, Value};
+use tahr_ir::{Block, Diagnostic, Op, Result, Value};
 
 use super::{Row, Translator, refusal};
 use crate::emit::{Space, Val};
@@ -10,8 +10,8 @@ use crate::emit::{Space, Val};
 type Edge<'a> = (Block, &'a [Value]);
 
 impl<'w> Translator<'w> {
-    pub(super) fn blocks(&mut self, tree: &DominatorTree) -> Result {
-        let (ir, writer, mut dominators) = (self.ir, self.writer, Vec::<(Block, usize)>::new());
+    pub(super) fn blocks(&mut self) -> Result {
+        let (ir, writer, tree, mut dominators) = (self.ir, self.writer, self.tree, Vec::<(Block, usize)>::new());
         for &block in tree.preorder() {
             while let Some((_, moment)) = dominators.pop_if(|last| Some(last.0) != tree.parent(block)) {
                 writer.forget_since(moment);

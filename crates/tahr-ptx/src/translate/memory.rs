@@ -1,7 +1,8 @@
 //! Addresses, loads and stores.
 
+use rustc_hash::FxHashSet;
 use tahr_dialects::llvm::{self, GepIndex};
-use tahr_ir::{Op, Type};
+use tahr_ir::{Op, Type, Value};
 
 use super::{Outcome, Row, Translator, nothing, one};
 use crate::emit::{I64, Kind, Place, Space, Val};
@@ -52,10 +53,36 @@ impl<'w> Translator<'w> {
             if !matches!(self.leaves(op.result(ir))?[0].space(), Space::Generic | Space::Local) {
                 return Err("can only be in a thread's private memory; use a workgroup buffer or a global".into());
             }
+            if self.outlives_round(op) {
+                return Err("is kept into the next round of its loop, but on the device all rounds share it".into());
+            }
             one(writer.local_variable(size, self.number(op, "alignment").unwrap_or(1).max(element.align)))
         } else {
             Ok(None)
         }
+    }
+
+    /// Whether the address that an `alloca` gives is passed along an edge that leads back to it.
+    fn outlives_round(&self, alloca: Op) -> bool {
+        let (ir, mut pending, mut seen) = (self.ir, vec![alloca.result(self.ir)], FxHashSet::default());
+        let Some(home) = alloca.block(ir).filter(|block| !block.is_entry(ir)) else { return false };
+        let may_point = |value: &Value| llvm::is_ptr(value.ty(ir).scalar()) || llvm::is_aggregate(value.ty(ir));
+        while let Some(pointer) = pending.pop() {
+            for user in pointer.users(ir).filter(|user| !user.is::<llvm::Load>(ir)) {
+                let mut derived = user.results(ir).to_vec();
+                for (position, &block) in user.successors(ir).iter().enumerate() {
+                    let passed = user.successor_operands(ir, position).unwrap_or_default();
+                    if passed.contains(&pointer) && self.tree.dominates(block, home) {
+                        return true;
+                    }
+                    derived.extend(
+                        passed.iter().zip(block.arguments(ir)).filter(|pair| *pair.0 == pointer).map(|pair| pair.1),
+                    );
+                }
+                pending.extend(derived.into_iter().filter(|value| may_point(value) && seen.insert(*value)));
+            }
+        }
+        false
     }
 
     fn element_address(&self, gep: llvm::GetElementPtr, lane: usize) -> Result<Val<'w>, String> {

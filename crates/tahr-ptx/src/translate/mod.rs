@@ -50,6 +50,7 @@ struct Translator<'w> {
     ir: &'w Ir,
     writer: &'w Writer,
     function: llvm::Func,
+    tree: &'w DominatorTree,
     types: &'w mut Types,
     values: FxHashMap<Value, Row<'w>>,
     labels: FxHashMap<Block, String>,
@@ -61,13 +62,13 @@ struct Translator<'w> {
 /// The text between the braces of a function that has a body.
 pub(crate) fn body(unit: &Unit, function: llvm::Func, types: &mut Types) -> Result<String> {
     let (ir, mut mixed, mut tries) = (unit.ir, FxHashSet::default(), 0);
-    let tree = DominatorTree::new(ir, function.body(ir));
+    let tree = &DominatorTree::new(ir, function.body(ir));
     loop {
         let (writer, known, is_hopeful) = (&Writer::new(unit.chip.number()), mixed.len(), tries < HOPEFUL_TRIES);
         let (values, labels) = Default::default();
-        let mut translator = Translator { unit, ir, writer, function, types, values, labels, mixed, is_hopeful };
+        let mut translator = Translator { unit, ir, writer, function, tree, types, values, labels, mixed, is_hopeful };
         translator.receive_arguments().map_err(|message| function.error(ir, message))?;
-        translator.blocks(&tree)?;
+        translator.blocks()?;
         (mixed, tries) = (translator.mixed, tries + 1);
         if mixed.len() == known {
             return Ok(writer.finish());
