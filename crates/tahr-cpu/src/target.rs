@@ -62,6 +62,18 @@ impl Target {
         self.extension(most).map_or(self.vector_bits(), Extension::bits)
     }
 
+    /// Whether a product and a sum are one instruction.
+    pub fn has_fused_multiply_add(&self) -> bool {
+        self.isa(false, false).is_ok_and(|isa| isa.has_native_fma())
+    }
+
+    /// The size of one core's second-level cache, or a usual one if that is not known.
+    pub fn cache_bytes(&self) -> u32 {
+        let text = self.is_host().then(|| std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index2/size").ok());
+        let kilobytes = text.flatten().and_then(|text| text.trim().strip_suffix('K')?.parse().ok());
+        kilobytes.unwrap_or(512_u32).clamp(128, 4096) << 10
+    }
+
     pub(crate) fn extension(&self, most: Option<u32>) -> Option<Extension> {
         Extension::of_host(most.unwrap_or(u32::MAX)).filter(|_| self.is_host())
     }

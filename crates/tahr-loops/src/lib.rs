@@ -2,14 +2,18 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod contract;
 mod fast_math;
 mod hoist;
+mod registers;
+mod threads;
 mod linear;
 mod parallelize;
 mod scalar_replacement;
 pub mod transform;
 mod vectorize;
 
+pub use contract::CONTRACT_FLOATS;
 pub use fast_math::ASSUME_FAST_MATH;
 pub use hoist::{AFFINE_LICM, hoist_invariants};
 pub use parallelize::{AFFINE_PARALLELIZE, parallelize};
@@ -25,7 +29,9 @@ pub static PASSES: &[&PassDef] = &[
     &ASSUME_FAST_MATH,
     &analysis::ASSUME_NO_ALIAS,
     &analysis::INFER_NO_ALIAS,
+    &CONTRACT_FLOATS,
     &VECTORIZE_LOOPS,
+    &transform::SCHEDULE_LOOPS,
     &transform::AFFINE_LOOP_COALESCING,
     &transform::AFFINE_LOOP_DISTRIBUTE,
     &transform::AFFINE_LOOP_FUSION,

@@ -5,7 +5,7 @@ use cranelift_codegen::isa::CallConv;
 use tahr_ir::Result;
 
 use super::{Row, Translator};
-use crate::emit::{Callee, Reference, Shape};
+use crate::emit::{Callee, Reference};
 use crate::wide::Leaf;
 
 impl Translator<'_> {
@@ -16,8 +16,9 @@ impl Translator<'_> {
         for field in &leaf.record.inputs {
             let member = self.types.member_leaves(field.value.ty(ir), &field.position).start;
             let input = self.row(field.value)[member];
+            let input = input.resize(field.width, input.shape.is_mask());
             let input = if field.is_splat { input.lane(0) } else { input };
-            record.store(if input.shape == Shape::BOOL { input.resize(32, false) } else { input }, field.offset);
+            record.store(input, field.offset);
         }
         let mut signature = Signature::new(CallConv::SystemV);
         signature.params.push(AbiParam::new(types::I64));

@@ -208,6 +208,7 @@ fn realise(step: &Step, used: &mut impl Iterator<Item = usize>, result: usize) -
     }
     if step.mask.is_some() {
         real.set_op_mask(named(used.next()?, Bank::Mask));
+        real.set_zeroing_masking(real.op1_kind() == OpKind::Memory);
     }
     Some(real)
 }

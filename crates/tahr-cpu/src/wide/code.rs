@@ -80,6 +80,7 @@ impl From<Reg> for Operand {
 pub(super) struct Step {
     pub code: Code,
     pub operands: SmallVec<[Operand; 4]>,
+    /// A load gives zero where this is off.
     pub mask: Option<VReg>,
 }
 

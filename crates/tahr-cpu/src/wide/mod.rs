@@ -51,13 +51,15 @@ impl Extension {
     }
 }
 
-/// A number or a vector in a leaf's record. A truth value takes 32 bits.
+/// A number or a vector in a leaf's record.
 pub(crate) struct Field {
     pub value: Value,
     /// Which member, if the value is a struct.
     pub position: Vec<i64>,
     /// Whether the record holds only the number that is in every lane.
     pub is_splat: bool,
+    /// How wide each number is. A truth value that goes in is extended to this, a mask with its sign.
+    pub width: u32,
     pub offset: u32,
 }
 

@@ -49,7 +49,7 @@ fn run(job: &mut Job) -> Result {
 }
 
 /// Makes innermost the loop along which the fewest accesses jump through memory.
-fn order_by_strides(ir: &Ir, band: &[For]) -> Vec<usize> {
+pub(super) fn order_by_strides(ir: &Ir, band: &[For]) -> Vec<usize> {
     let mut inputs = Inputs::default();
     let accesses = band[0].walk(ir).filter(|op| op.is::<Load>(ir) || op.is::<Store>(ir));
     let places: Vec<_> = accesses.filter_map(|access| inputs.place(ir, access)).collect();

@@ -4,7 +4,8 @@ use tahr_dialects::memref;
 use tahr_ir::{Ir, Op, Type, Value};
 
 use super::Refusable;
-use super::body::{Body, Class, is_lane_type};
+use super::body::{Body, Class};
+use crate::registers::is_lane_type;
 use crate::linear::Linear;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tahr_dialects::scf;
 use tahr_ir::interfaces::Loop;
-use tahr_ir::{Ir, Op, Traits, Type, Value};
+use tahr_ir::{Ir, Op, Traits, Value};
 
 use super::Refusable;
+use crate::registers::is_lane_type;
 use super::access::Access;
 use super::carried::{self, Carried};
 
@@ -39,11 +40,6 @@ pub(super) struct Body {
 }
 
 /// Whether a vector can hold `ty` in a way that the hardware computes on.
-pub(super) fn is_lane_type(ty: Type) -> bool {
-    [Type::i1(), Type::i8(), Type::i16(), Type::i32(), Type::i64(), Type::index(), Type::f32(), Type::f64()]
-        .contains(&ty)
-}
-
 fn simple_ops(ir: &Ir, for_op: scf::For) -> Refusable<Vec<Op>> {
     let ops: Vec<_> = for_op.body(ir).ops(ir).filter(|&op| op != for_op.terminator(ir)).collect();
     if ops.iter().any(|op| op.interface::<Loop>(ir).is_some()) {

@@ -6,7 +6,8 @@ use tahr_dialects::{math, scf};
 use tahr_ir::{Ir, Op, Property, Value};
 
 use super::access::{Access, Motion};
-use super::body::{Body, is_lane_type};
+use super::body::{Body};
+use crate::registers::is_lane_type;
 
 #[derive(Clone, Copy)]
 pub(super) enum Home {

@@ -8,6 +8,7 @@ use tahr_ir::{Ir, Op, Traits, Type};
 use super::access::{Access, Motion};
 use super::body::{Body, Class};
 use super::{Refusable, Target};
+use crate::registers::{is_common, widths};
 
 /// How many registers one value of the widest type may take.
 const MOST_REGISTERS: u32 = 4;
@@ -21,10 +22,6 @@ pub(super) struct Shape {
     pub(super) lanes: u32,
     /// How many vectors a round of the first loop takes; a power of two.
     pub(super) vectors: u32,
-}
-
-fn widths(ir: &Ir, op: Op) -> impl Iterator<Item = u32> {
-    op.operands(ir).iter().chain(op.results(ir)).filter_map(|value| value.ty(ir).width())
 }
 
 /// The cost of an op on scalars, and whether vector units have it.
@@ -48,27 +45,6 @@ fn is_scattered(access: &Access) -> bool {
     !access.is_contiguous() && access.motion != Motion::Fixed
 }
 
-/// Whether an op is among those that a back end has for wide registers of `bits`, as a vector op or else as it is.
-fn is_common(ir: &Ir, op: Op, on_vectors: bool, bits: u32) -> bool {
-    let has_64_bits = widths(ir, op).any(|width| width == 64);
-    let types = || op.operands(ir).iter().chain(op.results(ir)).map(|value| value.ty(ir).scalar());
-    let is_known = match op.name(ir).split_once('.').unwrap_or_default() {
-        ("arith", "muli" | "shrsi" | "sitofp") => !on_vectors || !has_64_bits || bits >= 512,
-        ("arith", "divsi" | "divui" | "remsi" | "remui") => {
-            !on_vectors && op.operand(ir, 1).constant_int(ir).is_some_and(|it| it > 1 && it.count_ones() == 1)
-        }
-        ("arith", "addi" | "subi" | "andi" | "ori" | "xori" | "shli" | "shrui" | "cmpi" | "cmpf" | "select")
-        | ("arith", "minsi" | "maxsi" | "minui" | "maxui" | "minimumf" | "maximumf" | "minnumf" | "maxnumf")
-        | ("arith", "addf" | "subf" | "mulf" | "divf" | "negf" | "constant" | "bitcast")
-        | ("arith", "extf" | "truncf" | "extsi" | "extui" | "trunci" | "index_cast" | "index_castui")
-        | ("math", "absf" | "absi" | "fma" | "sqrt" | "copysign" | "floor" | "ceil" | "trunc" | "roundeven")
-        | ("math", "exp" | "log" | "tanh")
-        | ("memref", "load" | "store") => true,
-        _ => false,
-    };
-    is_known && types().all(|ty| ty.width().is_some_and(|width| matches!(width, 1 | 32 | 64)))
-}
-
 /// The width of the registers to plan for. With wide ones every value has to fit one.
 fn register_bits(ir: &Ir, body: &Body, vector_ops: &[Op], widest: u32, target: &Target) -> u32 {
     let rounds = body.for_op.trip_count(ir).unwrap_or(u64::MAX);
@@ -79,9 +55,7 @@ fn register_bits(ir: &Ir, body: &Body, vector_ops: &[Op], widest: u32, target: &
         body.ops.iter().filter(is_needed).all(|op| is_common(ir, *op, vector_ops.contains(op), *bits))
     };
     let is_regular = !body.accesses.iter().any(is_scattered) && body.carried.iter().all(|it| it.reduction.is_some());
-    let halving = std::iter::successors(Some(target.wide_bits), |bits| Some(bits / 2));
-    let mut wider = halving.take_while(|&bits| is_regular && bits > target.vector_bits);
-    wider.find(|bits| fills(bits) && suits(bits)).unwrap_or(target.vector_bits)
+    target.registers.widest(|bits| is_regular && fills(&bits) && suits(&bits))
 }
 
 impl Shape {
@@ -96,7 +70,7 @@ impl Shape {
             return Err("none of its work can be done on vectors".into());
         };
         let bits = register_bits(ir, body, &vector_ops, *widest, target);
-        let most_registers = if bits > target.vector_bits { 1 } else { MOST_REGISTERS };
+        let most_registers = if bits > target.registers.bits { 1 } else { MOST_REGISTERS };
         let lanes = (bits / narrowest).min(most_registers * bits / widest);
         let rounds = body.for_op.trip_count(ir).unwrap_or(u64::MAX);
         if lanes < 2 || rounds < lanes.into() {

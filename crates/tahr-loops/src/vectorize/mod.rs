@@ -24,30 +24,28 @@ use tahr_ir::interfaces::Loop;
 use tahr_ir::{Ir, Op, Result, ensure};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
+use crate::registers::Registers;
+
 /// Why a loop stays as it is, in words that follow "loop not vectorised: ".
 type Refusable<T> = std::result::Result<T, String>;
 
 /// Vectorises innermost `scf.for` loops, and leaves a remark on every loop.
 pub static VECTORIZE_LOOPS: PassDef =
     PassDef::new("vectorize-loops", "Vectorises innermost scf.for loops", run).on_functions().options(&[
-        OptionDef::integer("vector-bits", "128", "The width of the target's vector registers"),
-        OptionDef::integer("wide-bits", "0", "A greater width, for loops of common ops on 32- and 64-bit numbers"),
+        Registers::VECTOR_BITS,
+        Registers::WIDE_BITS,
         OptionDef::integer("accumulators", "8", "The most vector registers that hold a loop's partial results"),
         OptionDef::flag("force", false, "Vectorises wherever it is legal, even if it does not seem to pay"),
     ]);
 
 struct Target {
-    vector_bits: u32,
-    wide_bits: u32,
+    registers: Registers,
     accumulators: u32,
     force: bool,
 }
 
 fn run(job: &mut Job) -> Result {
-    let (bits, accumulators) = (job.integer("vector-bits"), job.integer("accumulators"));
-    let wide_bits = job.integer("wide-bits").max(bits);
-    let are_widths = [bits, wide_bits].iter().all(|bits| (64..=2048).contains(bits) && bits.count_ones() == 1);
-    ensure!(are_widths, job.root, job.ir, "cannot be vectorised: a width must be a power of two from 64 to 2048");
+    let (registers, accumulators) = (Registers::of(job)?, job.integer("accumulators"));
     ensure!(
         (1..=32).contains(&accumulators),
         job.root,
@@ -55,8 +53,7 @@ fn run(job: &mut Job) -> Result {
         "cannot be vectorised: accumulators must be from 1 to 32"
     );
     let target = Target {
-        vector_bits: bits as u32,
-        wide_bits: wide_bits as u32,
+        registers,
         accumulators: accumulators as u32,
         force: job.flag("force"),
     };

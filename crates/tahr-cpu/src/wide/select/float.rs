@@ -1,7 +1,7 @@
 //! Float arithmetic, on numbers and on vectors.
 
 use iced_x86::Mnemonic::{self, *};
-use tahr_dialects::llvm::FCmpPredicate;
+use tahr_dialects::llvm::{FCmpPredicate, FNeg};
 use tahr_ir::{Op, Value};
 
 use super::{Selector, Val, by_width};
@@ -52,8 +52,13 @@ impl Selector<'_> {
                 self.unary(for_floats(shape, choices), value, Some(direction as i64))
             }
             ("fma" | "fmuladd", &[left, right, addend]) => {
+                let negated = self.nest.definition(left, self.ir).filter(|op| op.is::<FNeg>(self.ir));
+                let left = negated.map_or(left, |negation| negation.operand(self.ir, 0));
                 let (factors, addend) = (self.pair(left, right, true)?, self.value(addend)?);
-                let fused = for_floats(shape, [Vfmadd231ss, Vfmadd231sd, Vfmadd231ps, Vfmadd231pd]);
+                let fused = match negated {
+                    Some(_) => for_floats(shape, [Vfnmadd231ss, Vfnmadd231sd, Vfnmadd231ps, Vfnmadd231pd]),
+                    None => for_floats(shape, [Vfmadd231ss, Vfmadd231sd, Vfmadd231ps, Vfmadd231pd]),
+                };
                 self.b.update(None, fused, addend.reg, &factors)
             }
             (_, &[left, right]) => match extremum(name) {

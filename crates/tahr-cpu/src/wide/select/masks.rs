@@ -158,6 +158,10 @@ impl Selector<'_> {
         if let Some(lanes) = self.lanes_of_constant(condition) {
             return self.constant_mask(shape, |lane| lanes[lane % lanes.len()] == 1);
         }
+        if condition.ty(self.ir).is_vector() && shape.lanes > 1 {
+            let (lanes, zero) = (self.mask_input(condition, as_integers(shape))?, self.constant(as_integers(shape), &[0])?);
+            return self.compare_integers(ICmpPredicate::Slt, lanes, zero);
+        }
         let truth = self.value(condition)?.reg;
         let all = self.b.update(None, Neg, truth, &[])?;
         if self.has_mask_registers() {

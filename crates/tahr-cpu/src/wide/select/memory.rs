@@ -8,7 +8,7 @@ use super::{Selector, bank, by_width, is_word};
 use crate::emit::Shape;
 use crate::image::address_terms;
 use crate::sum::{Sum, Summands};
-use crate::wide::code::{Address, Bank, Instruction, Operand, Reg};
+use crate::wide::code::{Address, Bank, Instruction, Operand, Reg, Step};
 
 /// The instruction that moves a value to or from memory.
 pub(super) fn mover(shape: Shape) -> Mnemonic {
@@ -106,9 +106,45 @@ impl Selector<'_> {
         let value = self.value(op.operand(self.ir, 0))?;
         let address = self.plain_address(op, op.operand(self.ir, 1), value.shape)?;
         let step = self.b.step(mover(value.shape), &[Operand::Memory(address), value.reg.into()])?;
+        self.write(step);
+        Some(())
+    }
+
+    /// A load that gives zero, and touches no memory, in the lanes that are off.
+    pub(super) fn masked_load(&mut self, op: Op, shape: Shape) -> Option<Reg> {
+        let (pointer, condition) = (op.operand(self.ir, 0), op.operand(self.ir, 1));
+        let (source, mask) = (Operand::Memory(self.address(pointer)?), self.mask(condition, shape)?);
+        let step = self.masked(shape, [Operand::Result(bank(shape)), source], mask)?;
+        let loaded = self.b.compute(bank(shape), Instruction { comparison: None, step, tied: None });
+        match op.operands(self.ir).get(2).filter(|&&otherwise| self.known_bits(otherwise) != Some(0)) {
+            Some(&otherwise) => {
+                let otherwise = self.value(otherwise)?;
+                self.blend(mask, otherwise.with(loaded), otherwise)
+            }
+            None => Some(loaded),
+        }
+    }
+
+    pub(super) fn masked_store(&mut self, op: Op) -> Option<()> {
+        let &[value, pointer, condition] = op.operands(self.ir) else { return None };
+        let (value, target) = (self.value(value)?, Operand::Memory(self.address(pointer)?));
+        let mask = self.mask(condition, value.shape)?;
+        let step = self.masked(value.shape, [target, value.reg.into()], mask)?;
+        self.write(step);
+        Some(())
+    }
+
+    fn masked(&self, shape: Shape, [to, from]: [Operand; 2], mask: Reg) -> Option<Step> {
+        match (shape.lanes, self.has_mask_registers()) {
+            (1, _) => None,
+            (_, true) => Some(Step { mask: Some(mask.id), ..self.b.step(by_width(shape, [Vmovups, Vmovupd]), &[to, from])? }),
+            (_, false) => self.b.step(by_width(shape, [Vmaskmovps, Vmaskmovpd]), &[to, mask.into(), from]),
+        }
+    }
+
+    fn write(&mut self, step: Step) {
         self.b.block(self.b.place).instructions.push((None, Instruction { comparison: None, step, tied: None }));
         self.loaded.clear();
-        Some(())
     }
 
     /// Where a value can be read by the one instruction that uses it, with no load of its own.

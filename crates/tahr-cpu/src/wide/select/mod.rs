@@ -41,7 +41,7 @@ struct Selector<'a> {
     nest: &'a Nest,
     b: Builder<'a>,
     record: Record,
-    inputs: FxHashMap<(Value, Vec<i64>), u32>,
+    inputs: FxHashMap<(Value, Vec<i64>, u32), u32>,
     values: FxHashMap<Value, Val>,
     /// The results of comparisons in vector registers, each with the shape of what was compared.
     masks: FxHashMap<Value, Val>,
@@ -169,6 +169,7 @@ impl Selector<'_> {
                 return Some(());
             }
             "store" => return self.store(op),
+            "intr.masked.store" => return self.masked_store(op),
             _ => {}
         }
         let &[result] = op.results(ir) else { return None };
@@ -178,6 +179,7 @@ impl Selector<'_> {
         let shape = self.shape(result)?;
         let reg = match name {
             "load" => self.load(op, shape)?,
+            "intr.masked.load" => self.masked_load(op, shape)?,
             "getelementptr" if is_word(shape) => self.pointer(result)?,
             "select" => self.select(op, shape)?,
             "icmp" | "fcmp" => self.truth(op)?,

@@ -57,12 +57,22 @@ impl Selector<'_> {
 
     /// What `value`, or a member of it, is before the nest. It has the type of `like`.
     pub(super) fn input(&mut self, value: Value, position: &[i64], like: Value) -> Option<Val> {
-        let (shape, key) = (self.shape(like)?, (value, position.to_vec()));
+        self.input_as(value, position, self.shape(like)?)
+    }
+
+    /// A mask from before the nest, as a vector of 0 and -1.
+    pub(super) fn mask_input(&mut self, mask: Value, shape: Shape) -> Option<Val> {
+        let is_outside = mask.block(self.ir).is_some_and(|block| !self.nest.contains(block));
+        self.input_as(Some(mask).filter(|_| is_outside)?, &[], shape)
+    }
+
+    fn input_as(&mut self, value: Value, position: &[i64], shape: Shape) -> Option<Val> {
+        let key = (value, position.to_vec(), shape.width());
         // A vector that Cranelift has just stored in pieces is slow to load.
         let is_splat = shape.lanes > 1 && value.op(self.ir).and_then(|op| self.splatted(op)).is_some();
         if !self.inputs.contains_key(&key) {
             let offset = self.reserve(if is_splat { shape.with_lanes(1) } else { shape });
-            self.record.inputs.push(Field { value, position: position.to_vec(), is_splat, offset });
+            self.record.inputs.push(Field { value, position: position.to_vec(), is_splat, width: shape.width().max(32), offset });
             self.inputs.insert(key.clone(), offset);
         }
         let mnemonic = if is_splat { broadcaster(shape) } else { mover(shape) };
@@ -75,7 +85,7 @@ impl Selector<'_> {
         let store = |result: Value| {
             let value = self.value(result)?;
             let offset = self.reserve(value.shape);
-            self.record.outputs.push(Field { value: result, position: Vec::new(), is_splat: false, offset });
+            self.record.outputs.push(Field { value: result, position: Vec::new(), is_splat: false, width: value.shape.width(), offset });
             let step = self.b.step(mover(value.shape), &[in_record(offset), value.reg.into()])?;
             Some((None, Instruction { comparison: None, step, tied: None }))
         };

@@ -1,0 +1,110 @@
+//! Wavefronts: several rounds of an outer loop sweep over the inner loops' range together, each a little behind the last.
+//!
+//! For a stencil the rounds are time steps, and a row is then used by all of them while it is in the cache. For a
+//! recurrence along a row they are rows, and the processor can work on one while another waits for its last result.
+
+use tahr_dialects::affine::For;
+use tahr_ir::{Builder, InsertPoint, Ir};
+
+use super::super::inputs::mentions;
+use super::super::nests::holds_loops;
+use super::super::range::{End, Range};
+use super::estimate::{Place, Profile};
+use super::{Scheduler, only_loops};
+use crate::analysis::{Basis, Dependence, Kind, Nest};
+
+/// The most rounds that sweep together, for the cache and for a recurrence.
+const MOST_STEPS: u64 = 16;
+const INTERLEAVED_ROWS: u64 = 6;
+/// The longest lag between neighbouring sweeps.
+const LONGEST_LAG: i64 = 8;
+/// How far sweeps over single elements advance at a time, so that they can be vectorised.
+const STRIDE_OF_ELEMENTS: i64 = 1024;
+
+struct Wave {
+    rounds: i64,
+    lag: i64,
+    stride: i64,
+}
+
+/// Whether an element needs one that the innermost loop has just made.
+fn is_recurrence(nest: &Nest, dependence: &Dependence) -> bool {
+    let innermost = nest.accesses()[dependence.sink].loops.len().checked_sub(1);
+    let distance = dependence.carrier.filter(|_| dependence.carrier == innermost).map(|depth| dependence.distances[depth]);
+    dependence.kind == Kind::Flow && dependence.reduction.is_none() && distance.is_some_and(|it| it.exact() == Some(1))
+}
+
+impl Scheduler<'_, '_> {
+    pub(super) fn wavefront(&mut self, root: For, profile: &Profile) -> bool {
+        self.try_wavefront(root, profile).is_some()
+    }
+
+    fn try_wavefront(&mut self, root: For, profile: &Profile) -> Option<()> {
+        let (ir, time) = (&mut *self.job.ir, &profile.loops[&root]);
+        let sweeps = only_loops(ir, root).filter(|sweeps| !sweeps.is_empty() && time.count > 1)?;
+        let is_plain = |op: &For| {
+            let range = &profile.loops[op].range;
+            op.results(ir).is_empty() && range.step == 1 && !range.bounds().any(|bound| mentions(bound, time.counter))
+        };
+        let ranges = || sweeps.iter().map(|op| &profile.loops[op].range);
+        let lower = End::Least.among(ranges().flat_map(|range| range.lower.clone()));
+        let upper = End::Greatest.among(ranges().flat_map(|range| range.upper.clone()));
+        (sweeps.iter().chain([&root]).all(is_plain) && lower.len() == 1 && upper.len() == 1).then_some(())?;
+
+        let is_flat = !sweeps.iter().any(|&op| holds_loops(ir, op));
+        let is_repeated = profile.hot().all(|place| !place.follows(time.counter));
+        let bytes = |moves: &dyn Fn(For) -> bool| {
+            let is_first = |place: &&Place| profile.places.iter().find(|it| it.memref == place.memref).is_some_and(|it| it.op == place.op);
+            profile.places.iter().filter(is_first).fold(0, |sum, place| profile.footprint(ir, place, moves).saturating_add(sum))
+        };
+        let has_unknown_size = ranges().any(|range| range.constant_count().is_none());
+        let overflows = is_repeated && (has_unknown_size || bytes(&|_| true) > 2 * self.machine.cache_bytes);
+        let rereads = |place: &Place| profile.places.iter().any(|it| it.memref == place.memref && it.subscripts != place.subscripts);
+        let may_recur = is_flat && sweeps.len() == 1 && profile.places.iter().any(rereads);
+        (overflows || may_recur).then_some(())?;
+
+        let nest = Nest::new(ir, root);
+        let (mut lag, mut recurs) = (0, false);
+        for dependence in nest.dependences().ok()?.iter().filter(|it| !matches!(it.basis, Basis::Overlap(_))) {
+            recurs |= is_recurrence(&nest, dependence);
+            if dependence.carrier == Some(0) || dependence.distances.len() < 2 {
+                lag = lag.max(nest.distance(dependence, 1, 1).min.filter(|&least| least >= -LONGEST_LAG)?.saturating_neg());
+            }
+        }
+        let wave = if recurs {
+            // One more than is needed makes the rows of a wave independent.
+            may_recur.then_some(Wave { rounds: INTERLEAVED_ROWS as i64, lag: lag + 2, stride: 1 })?
+        } else {
+            let row_bytes = bytes(&|op| op != root && !sweeps.contains(&op)).max(1);
+            let rows = (self.machine.cache_bytes / 2 / row_bytes).max(8).saturating_sub(2);
+            let rounds = (rows / (lag.max(1) as u64 * sweeps.len() as u64)).min(MOST_STEPS).min(time.count) as i64;
+            let stride = if is_flat { STRIDE_OF_ELEMENTS } else { 1 };
+            (overflows && rounds > 1).then_some(Wave { rounds, lag, stride })?
+        };
+        let overlaps = nest.check(ir, |dependence| matches!(dependence.basis, Basis::Overlap(_))).ok()?;
+        self.versioner.version(ir, &[*root], &overlaps).ok()?;
+        let at = root.location(ir);
+        emit(ir, root, &sweeps, profile, Range::new(lower, upper, wave.stride), &wave);
+        self.remark(at, format_args!("skewed: {} rounds sweep together, {} apart", wave.rounds, wave.lag));
+        Some(())
+    }
+}
+
+/// The loops stay, with narrower bounds, inside one over groups of rounds and one over the front's positions.
+fn emit(ir: &mut Ir, root: For, sweeps: &[For], profile: &Profile, whole: Range, wave: &Wave) {
+    let (inputs, time, count) = (&mut profile.inputs.clone(), &profile.loops[&root], sweeps.len() as i64);
+    let b = &mut Builder::before(ir, root);
+    let groups = Range { step: wave.rounds, ..time.range.clone() }.emit(b, inputs, &[], |_, _, _| Vec::new());
+    b.point = InsertPoint::Before(groups.terminator(b));
+    let end = whole.upper[0] + wave.lag * (wave.rounds * count - 1);
+    let fronts = Range { upper: vec![end], ..whole }.emit(b, inputs, &[], |_, _, _| Vec::new());
+    let inside = InsertPoint::Before(fronts.terminator(b));
+    b.insert(*root, inside);
+    let (group, front) = (inputs.dim(groups.induction_variable(b)), inputs.dim(fronts.induction_variable(b)));
+    Range::new(vec![group], [&[group + wave.rounds], &time.range.upper[..]].concat(), 1).assign(b, inputs, root);
+    for (position, op) in (0..).zip(sweeps) {
+        let (own, first) = (&profile.loops[op].range, front - ((time.counter - group) * count + position) * wave.lag);
+        let (lower, upper) = ([&[first], &own.lower[..]].concat(), [&[first + wave.stride], &own.upper[..]].concat());
+        Range::new(lower, upper, 1).assign(b, inputs, *op);
+    }
+}
