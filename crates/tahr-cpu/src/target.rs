@@ -69,7 +69,8 @@ impl Target {
 
     /// The size of one core's second-level cache, or a usual one if that is not known.
     pub fn cache_bytes(&self) -> u32 {
-        let text = self.is_host().then(|| std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index2/size").ok());
+        let text =
+            self.is_host().then(|| std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index2/size").ok());
         let kilobytes = text.flatten().and_then(|text| text.trim().strip_suffix('K')?.parse().ok());
         kilobytes.unwrap_or(512_u32).clamp(128, 4096) << 10
     }

@@ -6,12 +6,13 @@ use tahr_ir::{Builder, Op, Type};
 use tahr_rewrite::PassDef;
 
 /// Turns `a * b + c` and `a * b - c` of `f32` and `f64` into `math.fma` under the flag `contract`.
-pub static CONTRACT_FLOATS: PassDef = PassDef::new("contract-floats", "Fuses products into sums that allow it", |job| {
-    let sums: Vec<_> = job.root.walk(job.ir).filter(|op| op.is::<AddF>(job.ir) || op.is::<SubF>(job.ir)).collect();
-    sums.into_iter().for_each(|sum| _ = fuse(&mut Builder::before(job.ir, sum), sum));
-    Ok(())
-})
-.on_functions();
+pub static CONTRACT_FLOATS: PassDef =
+    PassDef::new("contract-floats", "Fuses products into sums that allow it", |job| {
+        let sums: Vec<_> = job.root.walk(job.ir).filter(|op| op.is::<AddF>(job.ir) || op.is::<SubF>(job.ir)).collect();
+        sums.into_iter().for_each(|sum| _ = fuse(&mut Builder::before(job.ir, sum), sum));
+        Ok(())
+    })
+    .on_functions();
 
 fn fuse(b: &mut Builder, sum: Op) -> Option<()> {
     let may_contract = |op: Op| FastMath::of(op, b).contains(FastMath::CONTRACT);

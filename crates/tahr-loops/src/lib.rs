@@ -5,11 +5,11 @@ pub mod analysis;
 mod contract;
 mod fast_math;
 mod hoist;
-mod registers;
-mod threads;
 mod linear;
 mod parallelize;
+mod registers;
 mod scalar_replacement;
+mod threads;
 pub mod transform;
 mod vectorize;
 

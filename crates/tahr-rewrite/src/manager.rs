@@ -167,7 +167,8 @@ impl<'a> PassManager<'a> {
                     Ok((own, copy)) => {
                         let changed = ir.import(&own, copy);
                         ir.insert(changed, InsertPoint::Before(original));
-                        ir.replace(original, &changed.results(ir).to_vec());
+                        let results = changed.results(ir).to_vec();
+                        ir.replace(original, &results);
                     }
                     Err(more) => errors.extend(more.0),
                 }

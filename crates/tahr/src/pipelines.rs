@@ -61,7 +61,7 @@ pub enum Level {
     O1,
     /// Also inlines, moves invariant ops out of loops, and finds cheaper forms by equality saturation.
     O2,
-    /// Also vectorises.
+    /// Also schedules and vectorises loops.
     #[default]
     O3,
 }
@@ -80,6 +80,10 @@ pub struct CompileOptions {
     pub vector_bits: u32,
     /// The width for the loops that the target has wider registers for.
     pub wide_vector_bits: u32,
+    /// The size of one core's second-level cache.
+    pub cache_bytes: u32,
+    /// Whether a product and a sum are one instruction.
+    pub has_fused_multiply_add: bool,
     /// What runs the kernels.
     pub processor: Processor,
     /// The GPU that kernels are compiled for, unless their module names its own.
@@ -88,19 +92,26 @@ pub struct CompileOptions {
 
 impl Default for CompileOptions {
     fn default() -> Self {
-        Self {
-            level: Level::default(),
-            fast_math: FastMath::default(),
-            assume_no_alias: false,
-            vector_bits: tahr_cpu::Target::host().vector_bits(),
-            wide_vector_bits: tahr_cpu::Target::host().wide_vector_bits(None),
-            processor: Processor::default(),
-            chip: Chip::default(),
-        }
+        Self::for_target(&tahr_cpu::Target::host(), None)
     }
 }
 
 impl CompileOptions {
+    /// The defaults for a machine, given [`max_vector_bits`](tahr_cpu::Options::max_vector_bits).
+    pub fn for_target(target: &tahr_cpu::Target, max_vector_bits: Option<u32>) -> Self {
+        Self {
+            level: Level::default(),
+            fast_math: FastMath::default(),
+            assume_no_alias: false,
+            vector_bits: target.vector_bits(),
+            wide_vector_bits: target.wide_vector_bits(max_vector_bits),
+            cache_bytes: target.cache_bytes(),
+            has_fused_multiply_add: target.has_fused_multiply_add(),
+            processor: Processor::default(),
+            chip: Chip::default(),
+        }
+    }
+
     /// The passes that take a program at any level to the llvm dialect, ready for a back end.
     pub fn pipeline(&self) -> Pipeline {
         let mut steps = self.optimisation();
@@ -145,9 +156,15 @@ impl CompileOptions {
         if !flags.is_empty() {
             steps.push(format!("assume-fast-math{{flags={}}}", flags.join(",")));
         }
-        let vectorize =
-            format!("vectorize-loops{{vector-bits={} wide-bits={}}}", self.vector_bits, self.wide_vector_bits);
+        let widths = format!("vector-bits={} wide-bits={}", self.vector_bits, self.wide_vector_bits);
+        let vectorize = format!("vectorize-loops{{{widths}}}");
+        let contract = if self.has_fused_multiply_add { ",contract-floats" } else { "" };
+        let schedule = format!(
+            "canonicalize,loop-invariant-code-motion,cse,schedule-loops{{{widths} cache-bytes={}}}{contract}",
+            self.cache_bytes
+        );
         let on_functions = [
+            (Level::O3, &schedule[..]),
             (Level::O1, "canonicalize,lower-affine,canonicalize,cse"),
             (Level::O2, "loop-invariant-code-motion,cse"),
             (Level::O3, &vectorize),
@@ -158,8 +175,7 @@ impl CompileOptions {
         let saturate =
             |dialects| (self.level >= Level::O2).then(|| format!("saturate{{dialects={dialects} max-steps=8000}}"));
         steps.extend(saturate("mg"));
-        let reductions = if self.level == Level::O3 { "jammed" } else { "plain" };
-        steps.push(format!("convert-mg-to-affine{{reductions={reductions} check-allocations=true}}"));
+        steps.push("convert-mg-to-affine{check-allocations=true}".into());
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         let aliases = if self.assume_no_alias { "assume-no-alias" } else { "infer-no-alias" };
         steps.extend((self.level == Level::O3).then(|| aliases.into()));

@@ -5,8 +5,8 @@ use tahr_ir::{Ir, Op, Type, Value};
 
 use super::Refusable;
 use super::body::{Body, Class};
-use crate::registers::is_lane_type;
 use crate::linear::Linear;
+use crate::registers::is_lane_type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Motion {

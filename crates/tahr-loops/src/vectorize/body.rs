@@ -6,9 +6,9 @@ use tahr_ir::interfaces::Loop;
 use tahr_ir::{Ir, Op, Traits, Value};
 
 use super::Refusable;
-use crate::registers::is_lane_type;
 use super::access::Access;
 use super::carried::{self, Carried};
+use crate::registers::is_lane_type;
 
 /// Larger bodies gain little, and the pairs of their accesses would take long to compare.
 const MOST_OPS: usize = 400;

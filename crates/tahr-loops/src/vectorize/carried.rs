@@ -6,7 +6,7 @@ use tahr_dialects::{math, scf};
 use tahr_ir::{Ir, Op, Property, Value};
 
 use super::access::{Access, Motion};
-use super::body::{Body};
+use super::body::Body;
 use crate::registers::is_lane_type;
 
 #[derive(Clone, Copy)]

@@ -52,11 +52,7 @@ fn run(job: &mut Job) -> Result {
         job.ir,
         "cannot be vectorised: accumulators must be from 1 to 32"
     );
-    let target = Target {
-        registers,
-        accumulators: accumulators as u32,
-        force: job.flag("force"),
-    };
+    let target = Target { registers, accumulators: accumulators as u32, force: job.flag("force") };
     let loops: Vec<_> = job.root.walk(job.ir).filter(|op| op.interface::<Loop>(job.ir).is_some()).collect();
     for op in loops {
         match vectorize(job.ir, op, &target) {

@@ -168,12 +168,10 @@ impl Common {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().min(1024)).build_global();
             pool.map_err(|error| complain(ERROR, format_args!("cannot start {threads} threads: {error}")))?;
         }
-        let mut options = CompileOptions::default();
+        let mut options = CompileOptions::for_target(&self.machine(), self.max_vector_bits);
         options.level = self.level;
         options.fast_math = self.fast_math.unwrap_or_default();
         options.assume_no_alias = self.assume_no_alias;
-        options.vector_bits = self.machine().vector_bits();
-        options.wide_vector_bits = self.machine().wide_vector_bits(self.max_vector_bits);
         (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
         let pipeline = passes(&options);
         if self.print_pipeline {

@@ -159,7 +159,8 @@ impl Selector<'_> {
             return self.constant_mask(shape, |lane| lanes[lane % lanes.len()] == 1);
         }
         if condition.ty(self.ir).is_vector() && shape.lanes > 1 {
-            let (lanes, zero) = (self.mask_input(condition, as_integers(shape))?, self.constant(as_integers(shape), &[0])?);
+            let (lanes, zero) =
+                (self.mask_input(condition, as_integers(shape))?, self.constant(as_integers(shape), &[0])?);
             return self.compare_integers(ICmpPredicate::Slt, lanes, zero);
         }
         let truth = self.value(condition)?.reg;

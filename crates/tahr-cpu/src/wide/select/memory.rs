@@ -137,7 +137,9 @@ impl Selector<'_> {
     fn masked(&self, shape: Shape, [to, from]: [Operand; 2], mask: Reg) -> Option<Step> {
         match (shape.lanes, self.has_mask_registers()) {
             (1, _) => None,
-            (_, true) => Some(Step { mask: Some(mask.id), ..self.b.step(by_width(shape, [Vmovups, Vmovupd]), &[to, from])? }),
+            (_, true) => {
+                Some(Step { mask: Some(mask.id), ..self.b.step(by_width(shape, [Vmovups, Vmovupd]), &[to, from])? })
+            }
             (_, false) => self.b.step(by_width(shape, [Vmaskmovps, Vmaskmovpd]), &[to, mask.into(), from]),
         }
     }

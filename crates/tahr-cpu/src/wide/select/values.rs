@@ -72,7 +72,13 @@ impl Selector<'_> {
         let is_splat = shape.lanes > 1 && value.op(self.ir).and_then(|op| self.splatted(op)).is_some();
         if !self.inputs.contains_key(&key) {
             let offset = self.reserve(if is_splat { shape.with_lanes(1) } else { shape });
-            self.record.inputs.push(Field { value, position: position.to_vec(), is_splat, width: shape.width().max(32), offset });
+            self.record.inputs.push(Field {
+                value,
+                position: position.to_vec(),
+                is_splat,
+                width: shape.width().max(32),
+                offset,
+            });
             self.inputs.insert(key.clone(), offset);
         }
         let mnemonic = if is_splat { broadcaster(shape) } else { mover(shape) };
@@ -85,7 +91,13 @@ impl Selector<'_> {
         let store = |result: Value| {
             let value = self.value(result)?;
             let offset = self.reserve(value.shape);
-            self.record.outputs.push(Field { value: result, position: Vec::new(), is_splat: false, width: value.shape.width(), offset });
+            self.record.outputs.push(Field {
+                value: result,
+                position: Vec::new(),
+                is_splat: false,
+                width: value.shape.width(),
+                offset,
+            });
             let step = self.b.step(mover(value.shape), &[in_record(offset), value.reg.into()])?;
             Some((None, Instruction { comparison: None, step, tied: None }))
         };

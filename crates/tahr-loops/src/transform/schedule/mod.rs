@@ -34,7 +34,11 @@ pub static SCHEDULE_LOOPS: PassDef =
             Registers::VECTOR_BITS,
             Registers::WIDE_BITS,
             OptionDef::integer("cache-bytes", "524288", "The size of one core's second-level cache"),
-            OptionDef::integer("least-work", "4096", "Leaves alone the nests that are known to access memory less often"),
+            OptionDef::integer(
+                "least-work",
+                "4096",
+                "Leaves alone the nests that are known to access memory less often",
+            ),
         ]);
 
 /// How many rounds share the inner loops of a nest that is jammed.

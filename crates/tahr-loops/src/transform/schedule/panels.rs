@@ -27,7 +27,12 @@ pub(super) fn below(b: &mut Builder, low: Value, high: Value) -> Value {
 }
 
 /// The values of `exprs`, with `operand` in place of each value that they name.
-pub(super) fn expand(b: &mut Builder, inputs: &Inputs, exprs: &[AffineExpr], operand: impl Fn(Value) -> Value) -> Vec<Value> {
+pub(super) fn expand(
+    b: &mut Builder,
+    inputs: &Inputs,
+    exprs: &[AffineExpr],
+    operand: impl Fn(Value) -> Value,
+) -> Vec<Value> {
     let applied = inputs.applied(exprs);
     let operands: Vec<_> = applied.operands.into_iter().map(operand).collect();
     expand_map(b, &applied.map, &operands).expect("the plan has checked the divisors")
@@ -104,9 +109,9 @@ pub(super) fn emit(ir: &mut Ir, rows: Option<For>, columns: For, plan: &Plan, le
     // Without rows and terms, the only other case is that there is nothing to do.
     match choice.else_block(b).filter(|_| terms.is_some()) {
         Some(otherwise) => {
-let start = InsertPoint::start(b, otherwise);
-b.insert(*root, start);
-}
+            let start = InsertPoint::start(b, otherwise);
+            b.insert(*root, start);
+        }
         None => b.erase(root),
     }
 }
@@ -134,11 +139,13 @@ impl Tiling<'_> {
         let width = self.plan.shape.columns() as i64;
         let blocks = |b: &mut Builder, body: &dyn Fn(&mut Builder, Option<Bounds>)| match terms.zip(self.plan.block) {
             None => body(b, terms),
-            Some((terms, size)) => _ = repeat(b, terms, size as i64, |b, first| {
-                let end = plus(b, first, size as i64);
-                let end = MinSI::emit(b, end, terms.1);
-                body(b, Some((first, end)));
-            }),
+            Some((terms, size)) => {
+                _ = repeat(b, terms, size as i64, |b, first| {
+                    let end = plus(b, first, size as i64);
+                    let end = MinSI::emit(b, end, terms.1);
+                    body(b, Some((first, end)));
+                })
+            }
         };
         let panels = |b: &mut Builder, body: &dyn Fn(&mut Builder, Value)| {
             let op = repeat(b, columns, width, body);
@@ -156,9 +163,11 @@ impl Tiling<'_> {
         let packed: Vec<_> = self.plan.packed.iter().map(pack).collect();
         match rows {
             None => self.tile(b, None, columns.0, terms, &packed),
-            Some(rows) => _ = repeat(b, rows, self.plan.shape.rows as i64, |b, first| {
-                self.tile(b, Some((first, rows.1)), columns.0, terms, &packed);
-            }),
+            Some(rows) => {
+                _ = repeat(b, rows, self.plan.shape.rows as i64, |b, first| {
+                    self.tile(b, Some((first, rows.1)), columns.0, terms, &packed);
+                })
+            }
         }
         packed.iter().for_each(|packed| _ = memref::Dealloc::build(b, packed.buffer));
     }
@@ -171,12 +180,16 @@ impl Tiling<'_> {
         let count = SubI::emit(b, terms.1, terms.0);
         let buffer = memref::Alloc::build(b, Type::memref(&[DYNAMIC, width], element), &[count], &[]);
         let buffer = buffer.set_alignment(b, Some(64)).result(b);
-        let (term_counter, column_counter) =
-            (self.terms.as_ref().expect("it lies in a loop").0.induction_variable(b), self.columns.0.induction_variable(b));
+        let (term_counter, column_counter) = (
+            self.terms.as_ref().expect("it lies in a loop").0.induction_variable(b),
+            self.columns.0.induction_variable(b),
+        );
         let column = inputs.dim(column_counter);
         let place = |b: &mut Builder, term: Value, column: Value| {
             let replacements = [(term_counter, term), (column_counter, column)];
-            expand(b, &inputs, &subscripts, |value| replacements.iter().find(|it| it.0 == value).map_or(value, |it| it.1))
+            expand(b, &inputs, &subscripts, |value| {
+                replacements.iter().find(|it| it.0 == value).map_or(value, |it| it.1)
+            })
         };
         let by_elements = |b: &mut Builder| {
             let (offsets, last) = ((arith::index(b, 0), arith::index(b, width)), plus(b, columns.1, -1));
@@ -249,11 +262,14 @@ impl Tiling<'_> {
         };
         let partial = |b: &mut Builder| {
             let has_work = below(b, widest.first.unwrap_or(zero), widest.end);
-            scf::If::with_then(b, has_work, |b| Tile::new(b, self, &spans, Some(widest), column, packed).emit(b, terms));
+            scf::If::with_then(b, has_work, |b| {
+                Tile::new(b, self, &spans, Some(widest), column, packed).emit(b, terms)
+            });
             Vec::new()
         };
         let sizes = self.rows.iter().map(|rows| (&rows.1, shape.rows)).chain([(&self.columns.1, shape.columns())]);
-        let counts: Vec<_> = sizes.map(|(range, size)| range.constant_count().map(|count| (count, size as i64))).collect();
+        let counts: Vec<_> =
+            sizes.map(|(range, size)| range.constant_count().map(|count| (count, size as i64))).collect();
         if counts.iter().all(|count| count.is_some_and(|(count, size)| count % size == 0)) {
             whole(b);
         } else if counts.iter().flatten().any(|(count, size)| count < size) {

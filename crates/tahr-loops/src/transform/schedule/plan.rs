@@ -95,7 +95,8 @@ impl Candidates<'_> {
         let (row, column) = (rows.map(|op| &profile.loops[&op]), &profile.loops[&columns]);
         let inner = |place: &Place| place.loops.iter().copied().filter(|op| !around.contains(op)).collect::<Vec<_>>();
         let innermost = *inner(profile.hot().next()?).first()?;
-        let is_shared = |place: &Place| place.follows(column.counter) && row.is_some_and(|row| !place.follows(row.counter));
+        let is_shared =
+            |place: &Place| place.follows(column.counter) && row.is_some_and(|row| !place.follows(row.counter));
         if let Some(row) = row {
             // The columns of one row must hold those of all before it, or of all after it.
             let moves = |bounds: &[AffineExpr]| bounds.iter().any(|&bound| mentions(bound, row.counter));
@@ -127,7 +128,9 @@ impl Candidates<'_> {
                 .then_some(STREAMS)
                 .filter(|_| profile.hot().any(|place| inner(place).len() == 1 && is_large(place))),
             (_, 0) => None,
-            (_, panels) => Some((self.machine.cache_bytes / 4 / (panels * bytes * shape.columns() as u64)).max(STREAMS)),
+            (_, panels) => {
+                Some((self.machine.cache_bytes / 4 / (panels * bytes * shape.columns() as u64)).max(STREAMS))
+            }
         };
         let rounds = &profile.loops[&innermost];
         let is_long = |block: &u64| rounds.range.constant_count().is_none() || rounds.count > *block;
@@ -150,7 +153,10 @@ impl Candidates<'_> {
     /// Whether `expr` needs only values from outside the band, its counters and that of `inner`.
     fn is_known_early(&self, expr: AffineExpr, inner: For) -> bool {
         let is_counter = |value| self.band.iter().chain([&inner]).any(|op| op.induction_variable(self.ir) == value);
-        self.profile.inputs.values(expr).all(|value| is_counter(value) || !value.is_defined_inside(self.ir, *self.band[0]))
+        self.profile
+            .inputs
+            .values(expr)
+            .all(|value| is_counter(value) || !value.is_defined_inside(self.ir, *self.band[0]))
     }
 
     /// Whether a load runs in every round of `inner`, and reads what the nest does not change.
@@ -182,19 +188,23 @@ impl Scheduler<'_, '_> {
             return true;
         }
         let (at, ir) = (band[0].location(self.job.ir), &mut *self.job.ir);
-        let Ok(overlaps) = nest.check(ir, |dependence| matches!(dependence.basis, Basis::Overlap(_))) else { return false };
+        let Ok(overlaps) = nest.check(ir, |dependence| matches!(dependence.basis, Basis::Overlap(_))) else {
+            return false;
+        };
         if self.versioner.version(ir, &[*band[0]], &overlaps).is_err() {
             return false;
         }
         let Some(loops) = permute(ir, band, &plan.order) else { return false };
-        let (rows, columns) = (Some(loops[plan.outside]).filter(|_| plan.has_rows), loops[plan.outside + usize::from(plan.has_rows)]);
+        let (rows, columns) =
+            (Some(loops[plan.outside]).filter(|_| plan.has_rows), loops[plan.outside + usize::from(plan.has_rows)]);
         for inner in loops_from_inside(ir, *columns).into_iter().filter(|&inner| inner != columns) {
             promote_cells(ir, inner, None);
         }
         panels::emit(ir, rows, columns, &plan, self.machine.least_work);
         loops[..plan.outside].iter().for_each(|&op| crate::threads::mark_independent(ir, *op));
 
-        let mut how = format!("{} x {} elements in vectors of {}", plan.shape.rows, plan.shape.columns(), plan.shape.lanes);
+        let mut how =
+            format!("{} x {} elements in vectors of {}", plan.shape.rows, plan.shape.columns(), plan.shape.lanes);
         how.extend((!plan.packed.is_empty()).then(|| format!(", {} operand packed", plan.packed.len())));
         how.extend(plan.block.map(|rounds| format!(", in blocks of {rounds} terms")));
         how.extend((!overlaps.is_empty()).then_some(", behind a run-time overlap test"));
@@ -207,10 +217,13 @@ impl Scheduler<'_, '_> {
         let bounds = profile.loops.values().flat_map(|rounds| rounds.range.bounds());
         let mut exprs = bounds.chain(profile.places.iter().flat_map(|place| place.subscripts.iter().copied()));
         let has_bounds = || Band::new(ir, band).and_then(|band| band.ranges(ir, &mut Inputs::default())).is_ok();
-        (band.len() <= DEEPEST_BAND && band[0].results(ir).is_empty() && exprs.all(is_defined) && has_bounds()).then_some(())?;
+        (band.len() <= DEEPEST_BAND && band[0].results(ir).is_empty() && exprs.all(is_defined) && has_bounds())
+            .then_some(())?;
 
         // What would be done if nothing depended on anything tells whether the dependences are worth finding.
-        let hoped = |op: &For| profile.places.iter().all(|place| place.op.is::<Load>(ir) || place.follows(profile.loops[op].counter));
+        let hoped = |op: &For| {
+            profile.places.iter().all(|place| place.op.is::<Load>(ir) || place.follows(profile.loops[op].counter))
+        };
         let (is_free, machine) = (band.iter().map(hoped).collect(), &self.machine);
         let mut candidates = Candidates { ir, band, profile, machine, is_free, dependent: FxHashSet::default() };
         candidates.best()?;

@@ -66,7 +66,8 @@ impl Shape {
         machine: &Machine,
     ) -> Option<Self> {
         let variation = |op: Op| variations.among(op.operands(ir));
-        let ops: Vec<_> = root.walk(ir).filter(|op| op.regions(ir).is_empty() && !op.has(ir, Traits::Terminator)).collect();
+        let ops: Vec<_> =
+            root.walk(ir).filter(|op| op.regions(ir).is_empty() && !op.has(ir, Traits::Terminator)).collect();
         let is_address = |op: &Op| op.name(ir).starts_with("affine.");
         let lane_widths = |&op: &Op| match profile.places.iter().find(|place| place.op == op) {
             Some(place) => vec![8 * place.element_bytes(ir) as u32],
@@ -87,7 +88,8 @@ impl Shape {
                 None => {}
             }
         }
-        let shapes = (1..=if rows.is_some() { 8 } else { 1 }).flat_map(|rows| (1..=8).map(move |vectors| (rows, vectors)));
+        let shapes =
+            (1..=if rows.is_some() { 8 } else { 1 }).flat_map(|rows| (1..=8).map(move |vectors| (rows, vectors)));
         let fits = |&(rows, vectors): &(usize, usize)| {
             let held = sums.max(1) * rows * vectors + moves.by_lane * vectors + 2;
             held <= registers && (ops.len() * rows * vectors <= MOST_OPS || rows * vectors == 1)

@@ -23,7 +23,8 @@ pub(super) struct Span {
 impl Span {
     pub fn unless_not(self, b: &mut Builder, condition: Value, otherwise: Self) -> Self {
         let mut choose = |(own, other)| arith::Select::emit(b, condition, own, other);
-        let (row, first) = (self.row.zip(otherwise.row).map(&mut choose), self.first.zip(otherwise.first).map(&mut choose));
+        let (row, first) =
+            (self.row.zip(otherwise.row).map(&mut choose), self.first.zip(otherwise.first).map(&mut choose));
         Self { row, first, end: choose((self.end, otherwise.end)) }
     }
 
@@ -163,7 +164,8 @@ impl<'a> Tile<'a> {
     fn choice(&mut self, b: &mut Builder, choice: If, terms: Option<Bounds>) {
         let (set, zero) = (choice.condition(b), arith::index(b, 0));
         let operands: Vec<_> = choice.operands(b).iter().map(|&value| self.get(value, (0, 0))).collect();
-        let values = tahr_dialects::affine::expand_map(b, set.map(), &operands).expect("the plan has checked the divisors");
+        let values =
+            tahr_dialects::affine::expand_map(b, set.map(), &operands).expect("the plan has checked the divisors");
         let mut holds = arith::boolean(b, true);
         for (value, (_, constraint)) in values.into_iter().zip(set.constraints()) {
             let predicate = if constraint == Constraint::NonNegative { IntPredicate::Sge } else { IntPredicate::Eq };
@@ -187,7 +189,8 @@ impl<'a> Tile<'a> {
         } else {
             let mut state = OpState::like(b, op);
             for operand in &mut state.operands {
-                *operand = if variation.by_lane { self.vector(b, *operand, position) } else { self.get(*operand, position) };
+                *operand =
+                    if variation.by_lane { self.vector(b, *operand, position) } else { self.get(*operand, position) };
             }
             state.result_types.iter_mut().filter(|_| variation.by_lane).for_each(|ty| *ty = self.vector_type(*ty));
             b.build(state).results(b).to_vec()
@@ -197,7 +200,8 @@ impl<'a> Tile<'a> {
 
     fn access(&mut self, b: &mut Builder, op: Op, position @ (row, vector): Position) -> Option<Value> {
         let (memref, subscripts) = self.inputs.place(b, op).expect("the plan has read the subscripts");
-        let (variation, ty) = (self.tiling.variations.among(op.operands(b)), || self.vector_type(memref.ty(b).scalar()));
+        let (variation, ty) =
+            (self.tiling.variations.among(op.operands(b)), || self.vector_type(memref.ty(b).scalar()));
         let ty = variation.by_lane.then(ty);
         if let Some((packed, ty)) = self.packed.iter().find(|packed| packed.load == op).zip(ty) {
             let term = arith::SubI::emit(b, self.get(packed.term.0, position), packed.term.1);

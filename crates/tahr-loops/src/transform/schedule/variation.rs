@@ -70,7 +70,10 @@ impl Variations {
             all_data(op.operands(ir))
         } else if own.by_lane && !op.is::<Apply>(ir) {
             // Idle lanes compute on other numbers, so nothing may trap.
-            op.has(ir, Traits::Elementwise) && op.is_speculatable(ir) && all_data(op.operands(ir)) && all_data(op.results(ir))
+            op.has(ir, Traits::Elementwise)
+                && op.is_speculatable(ir)
+                && all_data(op.operands(ir))
+                && all_data(op.results(ir))
         } else {
             op.regions(ir).is_empty() && op.is_speculatable(ir) && (op.is::<Apply>(ir) || !is_affine(ir, op))
         }

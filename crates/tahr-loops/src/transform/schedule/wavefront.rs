@@ -30,7 +30,8 @@ struct Wave {
 /// Whether an element needs one that the innermost loop has just made.
 fn is_recurrence(nest: &Nest, dependence: &Dependence) -> bool {
     let innermost = nest.accesses()[dependence.sink].loops.len().checked_sub(1);
-    let distance = dependence.carrier.filter(|_| dependence.carrier == innermost).map(|depth| dependence.distances[depth]);
+    let distance =
+        dependence.carrier.filter(|_| dependence.carrier == innermost).map(|depth| dependence.distances[depth]);
     dependence.kind == Kind::Flow && dependence.reduction.is_none() && distance.is_some_and(|it| it.exact() == Some(1))
 }
 
@@ -54,12 +55,20 @@ impl Scheduler<'_, '_> {
         let is_flat = !sweeps.iter().any(|&op| holds_loops(ir, op));
         let is_repeated = profile.hot().all(|place| !place.follows(time.counter));
         let bytes = |moves: &dyn Fn(For) -> bool| {
-            let is_first = |place: &&Place| profile.places.iter().find(|it| it.memref == place.memref).is_some_and(|it| it.op == place.op);
-            profile.places.iter().filter(is_first).fold(0, |sum, place| profile.footprint(ir, place, moves).saturating_add(sum))
+            let is_first = |place: &&Place| {
+                profile.places.iter().find(|it| it.memref == place.memref).is_some_and(|it| it.op == place.op)
+            };
+            profile
+                .places
+                .iter()
+                .filter(is_first)
+                .fold(0, |sum, place| profile.footprint(ir, place, moves).saturating_add(sum))
         };
         let has_unknown_size = ranges().any(|range| range.constant_count().is_none());
         let overflows = is_repeated && (has_unknown_size || bytes(&|_| true) > 2 * self.machine.cache_bytes);
-        let rereads = |place: &Place| profile.places.iter().any(|it| it.memref == place.memref && it.subscripts != place.subscripts);
+        let rereads = |place: &Place| {
+            profile.places.iter().any(|it| it.memref == place.memref && it.subscripts != place.subscripts)
+        };
         let may_recur = is_flat && sweeps.len() == 1 && profile.places.iter().any(rereads);
         (overflows || may_recur).then_some(())?;
 
@@ -68,7 +77,8 @@ impl Scheduler<'_, '_> {
         for dependence in nest.dependences().ok()?.iter().filter(|it| !matches!(it.basis, Basis::Overlap(_))) {
             recurs |= is_recurrence(&nest, dependence);
             if dependence.carrier == Some(0) || dependence.distances.len() < 2 {
-                lag = lag.max(nest.distance(dependence, 1, 1).min.filter(|&least| least >= -LONGEST_LAG)?.saturating_neg());
+                lag = lag
+                    .max(nest.distance(dependence, 1, 1).min.filter(|&least| least >= -LONGEST_LAG)?.saturating_neg());
             }
         }
         let wave = if recurs {
