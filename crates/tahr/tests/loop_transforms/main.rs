@@ -5,6 +5,7 @@ mod library;
 mod nests;
 mod program;
 mod random;
+mod scheduler;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -10,6 +10,7 @@ mod plan;
 mod promote;
 mod shape;
 mod tile;
+mod triangle;
 mod variation;
 mod wavefront;
 
@@ -79,18 +80,15 @@ impl Scheduler<'_, '_> {
         let ir = &*self.job.ir;
         let band = perfect_band(ir, root);
         let is_whole = root.walk(ir).nth(LARGEST_NEST).is_none();
-        match is_whole.then(|| Profile::of(ir, root)).flatten() {
-            Some(profile) if profile.work < self.machine.least_work => return,
-            Some(profile) if holds_loops(ir, root) => {
-                let is_done = self.tile(&band, &profile, may_split)
-                    || self.wavefront(root, &profile)
-                    || (may_split && profile.has_reuse_in(&band, self.job.ir) && self.split(&band))
-                    || self.reorder(&band, &profile);
-                if is_done {
-                    return;
-                }
-            }
-            _ => {}
+        let profile = (is_whole && holds_loops(ir, root)).then(|| Profile::of(ir, root)).flatten();
+        if let Some(profile) = profile.filter(|profile| profile.work >= self.machine.least_work)
+            && (self.tile(&band, &profile, may_split)
+                || self.wavefront(root, &profile).is_some()
+                || self.turn_triangle(root, &profile).is_some()
+                || (may_split && profile.has_reuse_in(&band, self.job.ir) && self.split(&band))
+                || self.reorder(&band, &profile))
+        {
+            return;
         }
         for inner in nests_to_reorder(self.job.ir, *root) {
             self.nest(inner, true);

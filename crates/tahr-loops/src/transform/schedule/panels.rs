@@ -106,8 +106,8 @@ pub(super) fn emit(ir: &mut Ir, rows: Option<For>, columns: For, plan: &Plan, le
         Vec::new()
     };
     let choice = scf::If::with_branches(b, &[], is_tiled, tiles, |_| Vec::new());
-    // Without rows and terms, the only other case is that there is nothing to do.
-    match choice.else_block(b).filter(|_| terms.is_some()) {
+    // With nothing packed, the only other case is that there is nothing to do.
+    match choice.else_block(b).filter(|_| !plan.packed.is_empty()) {
         Some(otherwise) => {
             let start = InsertPoint::start(b, otherwise);
             b.insert(*root, start);

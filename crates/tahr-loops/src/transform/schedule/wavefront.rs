@@ -4,11 +4,11 @@
 //! recurrence along a row they are rows, and the processor can work on one while another waits for its last result.
 
 use tahr_dialects::affine::For;
-use tahr_ir::{Builder, InsertPoint, Ir};
+use tahr_ir::{AffineExpr, Builder, InsertPoint, Ir};
 
 use super::super::inputs::mentions;
 use super::super::nests::holds_loops;
-use super::super::range::{End, Range};
+use super::super::range::{End, Range, can_be_one};
 use super::estimate::{Place, Profile};
 use super::{Scheduler, only_loops};
 use crate::analysis::{Basis, Dependence, Kind, Nest};
@@ -36,11 +36,7 @@ fn is_recurrence(nest: &Nest, dependence: &Dependence) -> bool {
 }
 
 impl Scheduler<'_, '_> {
-    pub(super) fn wavefront(&mut self, root: For, profile: &Profile) -> bool {
-        self.try_wavefront(root, profile).is_some()
-    }
-
-    fn try_wavefront(&mut self, root: For, profile: &Profile) -> Option<()> {
+    pub(super) fn wavefront(&mut self, root: For, profile: &Profile) -> Option<()> {
         let (ir, time) = (&mut *self.job.ir, &profile.loops[&root]);
         let sweeps = only_loops(ir, root).filter(|sweeps| !sweeps.is_empty() && time.count > 1)?;
         let is_plain = |op: &For| {
@@ -50,7 +46,7 @@ impl Scheduler<'_, '_> {
         let ranges = || sweeps.iter().map(|op| &profile.loops[op].range);
         let lower = End::Least.among(ranges().flat_map(|range| range.lower.clone()));
         let upper = End::Greatest.among(ranges().flat_map(|range| range.upper.clone()));
-        (sweeps.iter().chain([&root]).all(is_plain) && lower.len() == 1 && upper.len() == 1).then_some(())?;
+        (sweeps.iter().chain([&root]).all(is_plain) && can_be_one(&lower) && can_be_one(&upper)).then_some(())?;
 
         let is_flat = !sweeps.iter().any(|&op| holds_loops(ir, op));
         let is_repeated = profile.hot().all(|place| !place.follows(time.counter));
@@ -94,20 +90,28 @@ impl Scheduler<'_, '_> {
         let overlaps = nest.check(ir, |dependence| matches!(dependence.basis, Basis::Overlap(_))).ok()?;
         self.versioner.version(ir, &[*root], &overlaps).ok()?;
         let at = root.location(ir);
-        emit(ir, root, &sweeps, profile, Range::new(lower, upper, wave.stride), &wave);
+        emit(ir, root, &sweeps, profile, (&lower, &upper), &wave);
         self.remark(at, format_args!("skewed: {} rounds sweep together, {} apart", wave.rounds, wave.lag));
         Some(())
     }
 }
 
 /// The loops stay, with narrower bounds, inside one over groups of rounds and one over the front's positions.
-fn emit(ir: &mut Ir, root: For, sweeps: &[For], profile: &Profile, whole: Range, wave: &Wave) {
+fn emit(
+    ir: &mut Ir,
+    root: For,
+    sweeps: &[For],
+    profile: &Profile,
+    (lower, upper): (&[AffineExpr], &[AffineExpr]),
+    wave: &Wave,
+) {
     let (inputs, time, count) = (&mut profile.inputs.clone(), &profile.loops[&root], sweeps.len() as i64);
     let b = &mut Builder::before(ir, root);
+    let (start, end) = (End::Least.as_one(b, inputs, lower), End::Greatest.as_one(b, inputs, upper));
     let groups = Range { step: wave.rounds, ..time.range.clone() }.emit(b, inputs, &[], |_, _, _| Vec::new());
     b.point = InsertPoint::Before(groups.terminator(b));
-    let end = whole.upper[0] + wave.lag * (wave.rounds * count - 1);
-    let fronts = Range { upper: vec![end], ..whole }.emit(b, inputs, &[], |_, _, _| Vec::new());
+    let end = end + wave.lag * (wave.rounds * count - 1);
+    let fronts = Range::new(vec![start], vec![end], wave.stride).emit(b, inputs, &[], |_, _, _| Vec::new());
     let inside = InsertPoint::Before(fronts.terminator(b));
     b.insert(*root, inside);
     let (group, front) = (inputs.dim(groups.induction_variable(b)), inputs.dim(fronts.induction_variable(b)));
