@@ -119,7 +119,7 @@ impl Generator {
         let (rows, result) = (self.header("%i", &[]), "%C[%i, %j]");
         let end = self.pick(&["60", "%n", "affine_map<(d) -> (d)>(%i)"]);
         let array = self.pick(&["%C", "%C", "%A"]);
-        let update = self.update(result, true).replace("%A", array);
+        let update = self.update(result, true).replace("%A", array).replace("%B[%j, %k", "%B[%k, %j");
         let last = self.rescale(result, result);
         format!(
             "{rows} {{ affine.for %j = 2 to {end} {{ affine.for %k = 2 to affine_map<(d) -> (d)>(%j) {{ {update} }} {last} }} }}"

@@ -1,0 +1,100 @@
+// RUN: tahr opt %s --schedule-loops='wide-bits=256 cache-bytes=524288' --remarks -o %t 2>&1 | FileCheck %s --implicit-check-not=remark
+// RUN: FileCheck %s --check-prefix=CODE < %t
+
+// CODE-LABEL: func @product
+// CODE:       scf.if
+// CODE:       memref.alloc
+// CODE:       vector.maskedstore
+// CODE:       memref.dealloc
+// CODE:       tahr.versioned
+func.func @product(%A: memref<100x90xf64>, %B: memref<90x70xf64>, %C: memref<100x70xf64>) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop tiled for registers: {{.*}} in vectors of 4, 1 operand packed, behind a run-time overlap test
+  affine.for %i = 0 to 100 {
+    affine.for %k = 0 to 90 {
+      affine.for %j = 0 to 70 {
+        %a = affine.load %A[%i, %k] : memref<100x90xf64>
+        %b = affine.load %B[%k, %j] : memref<90x70xf64>
+        %c = affine.load %C[%i, %j] : memref<100x70xf64>
+        %term = arith.mulf %a, %b : f64
+        %sum = arith.addf %c, %term : f64
+        affine.store %sum, %C[%i, %j] : memref<100x70xf64>
+      }
+    }
+  }
+  return
+}
+
+// Too little work.
+func.func @small(%A: memref<8x8xf64>, %C: memref<8x8xf64>) {
+  affine.for %i = 0 to 8 {
+    affine.for %k = 0 to 8 {
+      affine.for %j = 0 to 8 {
+        %a = affine.load %A[%k, %j] : memref<8x8xf64>
+        affine.store %a, %C[%i, %j] : memref<8x8xf64>
+      }
+    }
+  }
+  return
+}
+
+func.func @time_steps(%A: memref<1000x1000xf64>) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop skewed: 16 rounds sweep together, 1 apart
+  affine.for %t = 0 to 50 {
+    affine.for %i = 1 to 999 {
+      affine.for %j = 0 to 1000 {
+        %above = affine.load %A[%i - 1, %j] : memref<1000x1000xf64>
+        %below = affine.load %A[%i + 1, %j] : memref<1000x1000xf64>
+        %sum = arith.addf %above, %below : f64
+        affine.store %sum, %A[%i, %j] : memref<1000x1000xf64>
+      }
+    }
+  }
+  return
+}
+
+// A row reads one that is any distance away, so the steps cannot sweep together.
+func.func @mirror(%A: memref<1000x1000xf64>) {
+  affine.for %t = 0 to 50 {
+    affine.for %i = 0 to 1000 {
+      affine.for %j = 1 to 1000 {
+        %far = affine.load %A[999 - %i, %j - 1] : memref<1000x1000xf64>
+        affine.store %far, %A[%i, %j] : memref<1000x1000xf64>
+      }
+    }
+  }
+  return
+}
+
+func.func @solve(%U: memref<200x200xf64> {llvm.noalias}, %x: memref<200xf64>) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop interchanged with the loop over its earlier rounds
+  affine.for %j = 0 to 200 {
+    affine.for %k = 0 to affine_map<(d) -> (d)>(%j) {
+      %u = affine.load %U[%k, %j] : memref<200x200xf64>
+      %known = affine.load %x[%k] : memref<200xf64>
+      %rest = affine.load %x[%j] : memref<200xf64>
+      %term = arith.mulf %u, %known : f64
+      %less = arith.subf %rest, %term : f64
+      affine.store %less, %x[%j] : memref<200xf64>
+    }
+    %rest = affine.load %x[%j] : memref<200xf64>
+    %pivot = affine.load %U[%j, %j] : memref<200x200xf64>
+    %value = arith.divf %rest, %pivot : f64
+    affine.store %value, %x[%j] : memref<200xf64>
+  }
+  return
+}
+
+// CODE-LABEL: func @cell
+// CODE:       affine.if
+// CODE-NEXT:    affine.load
+// CODE-NEXT:    affine.for {{.*}} iter_args
+func.func @cell(%x: memref<?xf32> {llvm.noalias}, %total: memref<f32>, %n: index) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop keeps 1 element in registers
+  affine.for %i = 0 to %n {
+    %term = affine.load %x[%i] : memref<?xf32>
+    %before = affine.load %total[] : memref<f32>
+    %after = arith.addf %before, %term : f32
+    affine.store %after, %total[] : memref<f32>
+  }
+  return
+}
