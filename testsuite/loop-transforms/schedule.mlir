@@ -41,8 +41,8 @@ func.func @time_steps(%A: memref<1000x1000xf64>) {
   // CHECK: :[[@LINE+1]]:3: remark: loop skewed: 16 rounds sweep together, 1 apart
   affine.for %t = 0 to 50 {
     affine.for %i = 1 to 999 {
-      affine.for %j = 0 to 1000 {
-        %above = affine.load %A[%i - 1, %j] : memref<1000x1000xf64>
+      affine.for %j = 0 to 999 {
+        %above = affine.load %A[%i - 1, %j + 1] : memref<1000x1000xf64>
         %below = affine.load %A[%i + 1, %j] : memref<1000x1000xf64>
         %sum = arith.addf %above, %below : f64
         affine.store %sum, %A[%i, %j] : memref<1000x1000xf64>

@@ -86,7 +86,11 @@ impl Generator {
         let mut text = String::new();
         let old = self.load(&mut text, from);
         let new = self.combine(&mut text, &["mul", "add"], &old, "%x");
-        if self.one_in(3) { String::new() } else { text + &self.store(&new, to) }
+        text + &self.store(&new, to)
+    }
+
+    fn perhaps_rescale(&mut self, from: &str, to: &str) -> String {
+        if self.one_in(3) { String::new() } else { self.rescale(from, to) }
     }
 
     fn product(&mut self) -> String {
@@ -95,10 +99,10 @@ impl Generator {
             if has_rows { self.pick(&["%C[%i, %j]", "%C[%i, %j]", "%C[%i, %j]", "%C[%j, %i]"]) } else { "%C[2, %j]" };
         let outer: &[&str] = if has_rows { &["%i"] } else { &[] };
         let rows = if has_rows { self.header("%i", &[]) } else { "affine.for %i = 2 to 3".into() };
-        let (columns, first) = (self.header("%j", outer), self.rescale(result, result));
+        let (columns, first) = (self.header("%j", outer), self.perhaps_rescale(result, result));
         let bounding: &[&str] = if self.one_in(4) { &["%i"] } else { &[] };
         let (terms, copy) = (self.header("%k", bounding), self.pick(&[result, result, "%C[%j, %i]", "%A[%i, %j]"]));
-        let (update, last) = (self.update(result, has_rows), self.rescale(result, copy));
+        let (update, last) = (self.update(result, has_rows), self.perhaps_rescale(result, copy));
         match self.rng.usize(..5) {
             0 => format!("{rows} {{ {columns} {{ {first} }} {terms} {{ {columns} {{ {update} }} }} }}"),
             1 if bounding.is_empty() => format!("{terms} {{ {rows} {{ {columns} {{ {update} }} }} }}"),
