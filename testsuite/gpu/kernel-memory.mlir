@@ -94,6 +94,35 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    gpu.func @copies() kernel {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %primes = memref.get_global @primes : memref<2x2xi16>
+      %column = memref.subview %primes[0, 1] [2, 1] [1, 1] : memref<2x2xi16> to memref<2x1xi16, strided<[2, 1], offset: 1>>
+      %heap = memref.alloc() : memref<2x1xi16>
+      memref.copy %column, %heap : memref<2x1xi16, strided<[2, 1], offset: 1>> to memref<2x1xi16>
+      %a = memref.load %heap[%c0, %c0] : memref<2x1xi16>
+      %b = memref.load %heap[%c1, %c0] : memref<2x1xi16>
+      memref.dealloc %heap : memref<2x1xi16>
+
+      // The bytes 1 to 8 move up by one, and the lowest two are then filled.
+      %one = llvm.mlir.constant(1 : i64) : i64
+      %two = llvm.mlir.constant(2 : i64) : i64
+      %seven = llvm.mlir.constant(7 : i64) : i64
+      %fill = llvm.mlir.constant(-1 : i8) : i8
+      %bytes = llvm.mlir.constant(0x0807060504030201 : i64) : i64
+      %start = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
+      %second = llvm.getelementptr %start[1] : (!llvm.ptr) -> !llvm.ptr, i8
+      llvm.store %bytes, %start : i64, !llvm.ptr
+      "llvm.intr.memmove"(%second, %start, %seven) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i64) -> ()
+      "llvm.intr.memset"(%start, %fill, %two) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
+      %moved = llvm.load %start : !llvm.ptr -> i64
+      %askew = llvm.load %second {alignment = 1} : !llvm.ptr -> i32
+      // CHECK-NEXT: copies: 3 -7 70605040302ffff 40302ff
+      gpu.printf "copies: %d %d %llx %x\n", %a, %b, %moved, %askew : i16, i16, i64, i32
+      gpu.return
+    }
+
     gpu.func @atomics() kernel {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
@@ -153,6 +182,7 @@ module attributes {gpu.container_module} {
         args(%yes : i1, %half : f16, %byte : i8)
     gpu.launch_func @device::@swaps blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%c3 : index)
     gpu.launch_func @device::@vectors blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) dynamic_shared_memory_size %bytes
+    gpu.launch_func @device::@copies blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
     gpu.launch_func @device::@atomics blocks in (%c1, %c1, %c1) threads in (%c40, %c1, %c1)
     gpu.launch_func @device::@checks blocks in (%c1, %c1, %c1) threads in (%c3, %c1, %c1) args(%c3 : index)
     return

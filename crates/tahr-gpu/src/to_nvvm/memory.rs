@@ -1,6 +1,7 @@
-//! Address spaces, and the buffers of blocks and threads.
+//! Address spaces, the buffers of blocks and threads, and copies.
 
 use tahr_dialects::llvm::{self, Linkage};
+use tahr_dialects::{arith, memref, scf};
 use tahr_ir::{Attr, Builder, DYNAMIC, Ir, MemRefType, Op, StridedLayout, Type, TypeKind, Value, with_stack};
 use tahr_lower::to_llvm::descriptor::Parts;
 use tahr_lower::to_llvm::types::{convert_type, pointer_type};
@@ -103,4 +104,19 @@ pub(super) fn dynamic_buffer(b: &mut Builder, device: &mut Device, ty: Type) -> 
     let bytes = llvm::ZExt::emit(b, Type::i64(), bytes);
     let descriptor = Parts::row_major(b, start, start, vec![bytes.into()]).pack(b);
     cast(b, descriptor, ty)
+}
+
+/// Copies the part of a ranked memref at `indices` element by element, since the device has no `memrefCopy`.
+pub(super) fn copy(b: &mut Builder, [source, target]: [Value; 2], indices: &[Value]) {
+    if source.ty(b).rank() == Some(indices.len()) {
+        let element = memref::Load::emit(b, source, indices);
+        memref::Store::build(b, element, target, indices);
+        return;
+    }
+    let [zero, one, dimension] = [0, 1, indices.len() as i64].map(|number| arith::index(b, number));
+    let size = memref::Dim::emit(b, source, dimension);
+    scf::For::with_body(b, zero, size, one, &[], |b, index, _| {
+        with_stack(|| copy(b, [source, target], &[indices, &[index]].concat()));
+        Vec::new()
+    });
 }

@@ -9,7 +9,7 @@ mod output;
 mod reduce;
 mod shuffle;
 
-use tahr_dialects::{cf, func, llvm};
+use tahr_dialects::{cf, func, llvm, memref};
 use tahr_ir::builtin::UnrealizedCast;
 use tahr_ir::{Builder, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value, ensure};
 use tahr_lower::to_llvm::types::convert_type;
@@ -112,6 +112,16 @@ fn lower(op: Op, b: &mut Builder, device: &mut Device) -> Result {
         output::print(op, b, device).map(|()| Vec::new())?
     } else if let Some(op) = op.cast::<cf::Assert>(b) {
         output::check(op, b, device).map(|()| Vec::new())?
+    } else if op.is::<memref::Copy>(b) {
+        let buffers = [0, 1].map(|position| op.operand(b, position));
+        ensure!(
+            buffers.iter().all(|buffer| buffer.ty(b).rank().is_some()),
+            op,
+            b,
+            "needs ranked memrefs on the device"
+        );
+        memory::copy(b, buffers, &[]);
+        Vec::new()
     } else if op.is::<gpu::DynamicSharedMemory>(b) {
         let ty = op.result(b).ty(b);
         vec![memory::dynamic_buffer(b, device, ty)]
