@@ -1,5 +1,6 @@
 // RUN: tahr run %s --target cuda-sim -O0 | FileCheck %s
 // RUN: tahr run %s --target cuda-sim --chip sm_80 | FileCheck %s
+// RUN: tahr build %s -O0 --emit ptx -o - | FileCheck %s --check-prefix=PTX
 // RUN: not tahr run %s --target cuda-sim -O1 -e fails 2>&1 | FileCheck %s --check-prefix=FAILS
 
 !shared = memref<4xi32, #gpu.address_space<workgroup>>
@@ -161,6 +162,27 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    // The first case repeats the test for the second, which it has not come by.
+    // PTX-LABEL: .entry cases(
+    // PTX-COUNT-2: setp.ne.u32 {{.*}}, 7;
+    // PTX-LABEL: .entry checks(
+    gpu.func @cases() kernel {
+      %block = gpu.block_id x
+      %n = arith.index_cast %block : index to i32
+      %seven = arith.constant 7 : i32
+      cf.switch %n : i32, [default: ^end, 0: ^first, 7: ^second]
+    ^first:
+      %differs = arith.cmpi ne, %n, %seven : i32
+      // CHECK-NEXT: first case: 1
+      gpu.printf "first case: %d\n", %differs : i1
+      cf.br ^end
+    ^second:
+      gpu.printf "second case\n"
+      cf.br ^end
+    ^end:
+      gpu.return
+    }
+
     gpu.func @checks(%bound: index) kernel {
       %thread = gpu.thread_id x
       %holds = arith.cmpi ult, %thread, %bound : index
@@ -184,6 +206,7 @@ module attributes {gpu.container_module} {
     gpu.launch_func @device::@vectors blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) dynamic_shared_memory_size %bytes
     gpu.launch_func @device::@copies blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
     gpu.launch_func @device::@atomics blocks in (%c1, %c1, %c1) threads in (%c40, %c1, %c1)
+    gpu.launch_func @device::@cases blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
     gpu.launch_func @device::@checks blocks in (%c1, %c1, %c1) threads in (%c3, %c1, %c1) args(%c3 : index)
     return
   }

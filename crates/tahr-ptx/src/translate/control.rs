@@ -97,9 +97,12 @@ impl<'w> Translator<'w> {
             let edges: Vec<Edge> = op.successors(ir).iter().copied().zip(switch.all_successor_operands(ir)).collect();
             let (selector, never) = (self.held(op, 0).to_vec(), self.writer.constant(crate::emit::I1, 0));
             for (case, &edge) in switch.cases(ir).into_iter().zip(&edges[1..]) {
+                // Earlier cases jump over this test.
+                let moment = self.writer.moment();
                 let case = self.constant(Some(case), op.operand(ir, 0).ty(ir))?;
                 let differs = selector.iter().zip(case).fold(never, |any, (a, b)| any | a.compare("ne", b, false));
                 self.follow_if(differs, false, edge)?;
+                self.writer.forget_since(moment);
             }
             self.follow(edges[0])
         } else if op.is::<llvm::Return>(ir) {
