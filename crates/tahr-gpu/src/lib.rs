@@ -4,6 +4,7 @@
 mod fields;
 pub mod gpu;
 pub mod nvvm;
+mod offload;
 mod to_llvm;
 mod to_nvvm;
 mod transforms;
@@ -19,6 +20,7 @@ pub fn register(context: &mut Context) {
 
 /// Every pass of this crate.
 pub static PASSES: &[&PassDef] = &[
+    &offload::PASS,
     &to_llvm::PASS,
     &to_llvm::binaries::PASS,
     &to_nvvm::PASS,

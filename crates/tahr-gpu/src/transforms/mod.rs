@@ -23,7 +23,7 @@ fn captured_values(launch: Launch, ir: &Ir) -> Vec<Value> {
     inside.flat_map(|op| op.operands(ir)).copied().filter(|&value| seen.insert(value)).collect()
 }
 
-fn remap_operands(ops: &[Op], ir: &mut Ir, mapping: &Mapping) {
+pub(crate) fn remap_operands(ops: &[Op], ir: &mut Ir, mapping: &Mapping) {
     for &op in ops {
         for position in 0..op.operands(ir).len() {
             if let Some(new) = mapping.get(op.operand(ir, position)) {

@@ -37,6 +37,12 @@ impl Overlap {
         }
     }
 
+    /// Emits the test of whether they may overlap.
+    pub fn test(self, b: &mut Builder) -> Value {
+        let (are_apart, always) = (none_overlaps(b, &[self]).expect("there is a pair"), arith::boolean(b, true));
+        arith::XOrI::emit(b, are_apart, always)
+    }
+
     pub(crate) fn sorted(mut overlaps: Vec<Self>) -> Vec<Self> {
         overlaps.sort_unstable();
         overlaps.dedup();
