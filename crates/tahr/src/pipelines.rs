@@ -139,7 +139,9 @@ impl CompileOptions {
         ];
         let chosen: Vec<_> = on_modules.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
         let has_redux = if self.chip.number() >= 80 { "{has-redux}" } else { "" };
+        let keeps_bits = self.level == Level::O0 && self.fast_math == FastMath::NONE;
         vec![
+            format!("{}gpu-offload{{keep-bits={keeps_bits}}}", if self.assume_no_alias { "assume-no-alias," } else { "" }),
             "convert-parallel-loops-to-gpu,gpu-launch-sink-index-computations,gpu-kernel-outlining,symbol-dce".into(),
             format!("nvvm-attach-target{{chip={} O=3 only-if-none}}", self.chip),
             format!("gpu.module({}{has_redux})", chosen.join(",")),
@@ -175,7 +177,8 @@ impl CompileOptions {
         let saturate =
             |dialects| (self.level >= Level::O2).then(|| format!("saturate{{dialects={dialects} max-steps=8000}}"));
         steps.extend(saturate("mg"));
-        steps.push("convert-mg-to-affine{check-allocations=true}".into());
+        let reductions = if self.processor == Processor::Cpu { "" } else { "reductions=innermost " };
+        steps.push(format!("convert-mg-to-affine{{{reductions}check-allocations=true}}"));
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         let aliases = if self.assume_no_alias { "assume-no-alias" } else { "infer-no-alias" };
         steps.extend((self.level == Level::O3).then(|| aliases.into()));

@@ -45,7 +45,7 @@ fn run(job: &mut Job) -> Result {
         most_blocks: job.integer("max-blocks").clamp(1, i32::MAX.into()),
     };
     // In such a program, any memref may already be the device's.
-    if job.root.walk(job.ir).any(|op| op.name(job.ir).starts_with("gpu.")) {
+    if job.root.walk(job.ir).any(|op| op.name(job.ir).starts_with("gpu.") || op.attr(job.ir, "mapping").is_some()) {
         return Ok(());
     }
     tahr_loops::analysis::infer_no_alias(job.ir, job.root);
