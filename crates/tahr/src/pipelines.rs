@@ -141,7 +141,10 @@ impl CompileOptions {
         let has_redux = if self.chip.number() >= 80 { "{has-redux}" } else { "" };
         let keeps_bits = self.level == Level::O0 && self.fast_math == FastMath::NONE;
         vec![
-            format!("{}gpu-offload{{keep-bits={keeps_bits}}}", if self.assume_no_alias { "assume-no-alias," } else { "" }),
+            format!(
+                "{}gpu-offload{{keep-bits={keeps_bits}}}",
+                if self.assume_no_alias { "assume-no-alias," } else { "" }
+            ),
             "convert-parallel-loops-to-gpu,gpu-launch-sink-index-computations,gpu-kernel-outlining,symbol-dce".into(),
             format!("nvvm-attach-target{{chip={} O=3 only-if-none}}", self.chip),
             format!("gpu.module({}{has_redux})", chosen.join(",")),

@@ -23,8 +23,12 @@ pub(super) struct Level {
 impl Level {
     /// The dimensions of `op`, if it is a loop that threads can share.
     pub(super) fn of(ir: &Ir, op: Op) -> Option<Vec<Self>> {
-        let level = |counter, [lower, upper]: [AppliedMap; 2], step: Mixed| {
-            Self { op, counter, lower, upper, step: step.folded(ir) }
+        let level = |counter, [lower, upper]: [AppliedMap; 2], step: Mixed| Self {
+            op,
+            counter,
+            lower,
+            upper,
+            step: step.folded(ir),
         };
         if let Some(counted) = op.cast::<affine::For>(ir) {
             let bounds = counted.bounds(ir).map(|(map, operands)| AppliedMap::new(map, operands));

@@ -50,16 +50,22 @@ pub(super) fn drop_costly(job: &mut Job, mut nests: Vec<Chosen>) -> Vec<Chosen> 
         let count = nests.len();
         nests.retain(|nest| {
             let ir = &*job.ir;
-            let Some(outer) = nest.root.ancestors(ir).find(|op| op.interface::<Loop>(ir).is_some()) else { return true };
-            let (host, depth) = (accesses.entry(outer).or_insert_with(|| host_accesses(ir, outer, &offloaded)), loop_depth(ir, nest.root));
+            let Some(outer) = nest.root.ancestors(ir).find(|op| op.interface::<Loop>(ir).is_some()) else {
+                return true;
+            };
+            let (host, depth) = (
+                accesses.entry(outer).or_insert_with(|| host_accesses(ir, outer, &offloaded)),
+                loop_depth(ir, nest.root),
+            );
             let is_costly = |&(root, is_written): &(Value, bool)| {
                 host.get(&root).is_some_and(|&is_stored| is_stored || is_written)
                     && !root.is_defined_inside(ir, outer)
                     && root.ty(ir).rank() >= Some(depth)
             };
-            let Some((root, _)) = roots::touched(ir, nest.root).into_iter().find(is_costly) else { return true };
-            let name = root.source_name(ir).map_or("a memref".into(), |name| format!("%{}", name.trim_start_matches('%')));
-            let why = format!("each round of the loop around it would copy {name}, which the CPU uses too");
+            if !roots::touched(ir, nest.root).iter().any(is_costly) {
+                return true;
+            }
+            let why = "each round of the loop around it would copy a buffer that the CPU uses too";
             job.remark(nest.root.location(ir), format_args!("loop not offloaded: {why}"));
             false
         });

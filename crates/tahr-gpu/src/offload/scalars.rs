@@ -23,7 +23,8 @@ pub(super) fn sink_loads(ir: &mut Ir, outer: Op) -> Option<Op> {
         let written: Vec<_> = roots::touched(ir, inner).into_iter().filter(|root| root.1).collect();
         let is_steady = |op: Op| is_load(ir, op) && !written.iter().any(|root| may_alias(ir, root.0, place(ir, op).0));
         let can_move = |&op: &Op| op.regions(ir).is_empty() && (op.has_no_effects(ir) || is_steady(op));
-        if !before.iter().all(can_move) || level.inputs().any(|input| input.op(ir).is_some_and(|op| ops.contains(&op))) {
+        if !before.iter().all(can_move) || level.inputs().any(|input| input.op(ir).is_some_and(|op| ops.contains(&op)))
+        {
             return None;
         }
         for &op in before.iter().rev() {
@@ -85,7 +86,8 @@ fn carry(b: &mut Builder, level: &Level, load: Op, store: Op) -> Op {
     };
     let new = match op.cast::<affine::For>(b) {
         Some(old) => {
-            let ([lower, upper], step): ([AppliedMap; 2], _) = ([level.lower.clone(), level.upper.clone()], old.step(b));
+            let ([lower, upper], step): ([AppliedMap; 2], _) =
+                ([level.lower.clone(), level.upper.clone()], old.step(b));
             *affine::For::with_body(b, lower, upper, step, &inits, fill)
         }
         None => {

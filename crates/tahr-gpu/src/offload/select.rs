@@ -96,7 +96,8 @@ pub(super) fn parallelism(ir: &Ir, nest: &Nest, position: usize, options: Option
         return Err("the analysis cannot follow it".into());
     }
     let found = nest.parallelism(ir, position)?;
-    let needs_flags = found.reductions.iter().any(|reduction| matches!(reduction.kind, AddF | MulF | MaxNumF | MinNumF));
+    let needs_flags =
+        found.reductions.iter().any(|reduction| matches!(reduction.kind, AddF | MulF | MaxNumF | MinNumF));
     if options.keeps_bits && needs_flags {
         return Err("its float reduction must keep its order".into());
     }
@@ -113,7 +114,8 @@ fn rearrange(ir: &mut Ir, root: Op, options: Options) -> Option<Vec<Op>> {
     if nest.loops().len() < loops.len() {
         return None;
     }
-    let is_parallel = |position: usize| nest.loops()[position].carried.is_empty() && nest.parallelism(ir, position).is_ok();
+    let is_parallel =
+        |position: usize| nest.loops()[position].carried.is_empty() && nest.parallelism(ir, position).is_ok();
     let leading = (0..loops.len()).take_while(|&position| is_parallel(position)).count();
     let has_parallel_inside = (loops.len()..nest.loops().len()).take(16).any(is_parallel);
     let is_free = |&depth: &usize| {
@@ -134,7 +136,9 @@ fn rearrange(ir: &mut Ir, root: Op, options: Options) -> Option<Vec<Op>> {
 fn promoted(ir: &mut Ir, root: Op, options: Options) -> Option<Vec<Op>> {
     let nest = Nest::new(ir, root);
     let dependence = nest.loops().first().and_then(|_| nest.parallelism(ir, 0).err())?.dependence?;
-    dependence.reduction.filter(|reduction| reduction.may_reorder() && !(options.keeps_bits && reduction.kind.is_float()))?;
+    dependence
+        .reduction
+        .filter(|reduction| reduction.may_reorder() && !(options.keeps_bits && reduction.kind.is_float()))?;
     let mut loops: Vec<_> = band::band(ir, root).iter().map(|level| level.op).collect();
     loops.dedup();
     let new = loops.into_iter().rev().map(|op| scalars::promote(ir, op, &|_, _| false)).last()?;

@@ -111,8 +111,8 @@ fn random_programs_print_the_same_when_offloaded() {
         let offloaded = tahr_on(&["run", level, "--target", "cuda-sim", "--remarks"], &program);
         assert!(offloaded.stderr.contains("remark: launch "), "seed {seed}: {}", offloaded.stderr);
         // The sign of a NaN is not specified.
-        let [offloaded, expected] = [offloaded, tahr_on(&["run", "-O0"], &program)]
-            .map(|run| mask_addresses(&run.ok()).replace("-nan", "nan"));
+        let [offloaded, expected] =
+            [offloaded, tahr_on(&["run", "-O0"], &program)].map(|run| mask_addresses(&run.ok()).replace("-nan", "nan"));
         assert!(offloaded == expected, "seed {seed} prints other text:\n{program}");
     }
 }

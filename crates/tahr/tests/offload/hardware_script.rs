@@ -10,7 +10,12 @@ use crate::common::{TAHR, in_project, run};
 fn script(cublas_flag: &str, fault: Option<Fault>, arguments: &[&str]) -> (bool, String) {
     let folder = tempfile::tempdir().unwrap();
     let (library, source) = (folder.path().join("libcublas.so"), in_project("crates/tahr/tests/offload/cublas.c"));
-    run("cc", &["-shared", "-fPIC", cublas_flag, source.to_str().unwrap(), "-ldl", "-o", library.to_str().unwrap()], "").ok();
+    run(
+        "cc",
+        &["-shared", "-fPIC", cublas_flag, source.to_str().unwrap(), "-ldl", "-o", library.to_str().unwrap()],
+        "",
+    )
+    .ok();
     std::fs::copy(in_project("examples/mg/attention.mg"), folder.path().join("attention.mg")).unwrap();
     let mut command = Command::new("python3");
     command.arg(in_project("benches/gpu.py")).args([TAHR, "--size", "20", "--rounds", "2"]).args(arguments);

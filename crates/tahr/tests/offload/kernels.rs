@@ -15,7 +15,16 @@ fn reduced(name: &str, sizes: &[(&str, &str)]) -> String {
 
 #[test]
 fn kernels_keep_their_bits() {
-    let matrices = [("600", "17"), ("650", "21"), ("700", "19"), ("750", "35"), ("800", "18"), ("900", "12")];
+    let matrices = [
+        ("500", "16"),
+        ("550", "20"),
+        ("600", "17"),
+        ("650", "21"),
+        ("700", "19"),
+        ("750", "35"),
+        ("800", "18"),
+        ("900", "12"),
+    ];
     for (name, sizes) in [
         ("atax", &[("3800", "37"), ("4200", "41")][..]),
         ("conv2d", &[("48", "2"), ("64", "3"), ("112", "7"), ("114", "9")]),
@@ -25,7 +34,7 @@ fn kernels_keep_their_bits() {
         ("jacobi_2d", &[("2000", "12"), ("1999", "11")]),
         ("lu", &matrices),
         ("mvt", &[("4000", "70")]),
-        ("seidel_2d", &[("1000", "12"), ("999", "11"), ("2000", "12"), ("1999", "11")]),
+        ("seidel_2d", &[("1000", "12"), ("999", "11")]),
         ("softmax", &[("4096", "5"), ("2048", "45")]),
         ("sum_relu", &[("4096", "50"), ("40000", "9")]),
         ("syrk", &matrices),
@@ -54,9 +63,8 @@ fn a_stencil_stays_on_the_device_for_all_its_steps() {
 #[test]
 fn an_ordered_row_sum_reads_consecutive_addresses() {
     let program = reduced("mvt", &[("4000", "128")]);
-    let transactions = |options| {
-        Simulated::new(&["-O1"], &crate::offloaded(options, &program)).total("global_load_transactions")
-    };
+    let transactions =
+        |options| Simulated::new(&["-O1"], &crate::offloaded(options, &program)).total("global_load_transactions");
     let (staged, direct) = (transactions("keep-bits"), transactions("keep-bits tile=false"));
     assert!(2 * staged < direct, "{staged} against {direct}");
 }

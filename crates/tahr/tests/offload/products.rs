@@ -60,7 +60,8 @@ fn square(side: usize, element: &str) -> String {
 #[test]
 fn tiling_saves_global_loads() {
     let program = square(256, "f32");
-    let [tiled, plain] = ["tile=true", "tile=false"].map(|option| Simulated::new(&["-O2"], &offloaded(option, &program)));
+    let [tiled, plain] =
+        ["tile=true", "tile=false"].map(|option| Simulated::new(&["-O2"], &offloaded(option, &program)));
     assert_eq!([&tiled.output, &plain.output], [&on_cpu(&program); 2]);
     let (few, many) = (tiled.total("global_loads"), plain.total("global_loads"));
     println!("{}\n{}", tiled.statistics, plain.statistics);
@@ -92,7 +93,9 @@ fn products_of_any_form_are_tiled_and_keep_their_bits() {
 fn oracle_ptxas_assembles_the_product_without_spills() {
     let (ptxas, folder) = (std::env::var("PTXAS").unwrap_or("ptxas".into()), tempfile::tempdir().unwrap());
     let [source, object] = ["product.ptx", "product.cubin"].map(|name| folder.path().join(name).display().to_string());
-    for (chip, side, element) in [("sm_61", 256, "f64"), ("sm_80", 256, "f32"), ("sm_80", 1001, "f64"), ("sm_90", 256, "f64")] {
+    for (chip, side, element) in
+        [("sm_61", 256, "f64"), ("sm_80", 256, "f32"), ("sm_80", 1001, "f64"), ("sm_90", 256, "f64")]
+    {
         tahr(&["build", "-", "--emit", "ptx", "--chip", chip, "-o", &source], square(side, element)).ok();
         assert!(std::fs::read_to_string(&source).unwrap().contains(".shared"));
         let report = run(&ptxas, &["-v", "-arch", chip, &source, "-o", &object], "");

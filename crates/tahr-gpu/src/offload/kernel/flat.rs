@@ -42,7 +42,8 @@ pub(super) fn emit(b: &mut Builder, space: &Space, kinds: &[AtomicRmwKind], opti
             })
         });
         for ((&kind, partial), &buffer) in kinds.iter().zip(partials).zip(&buffers) {
-            let (total, is_first) = (reduce_in_block(b, kind, partial), number::compare(b, grid.thread, IntPredicate::Eq, 0));
+            let (total, is_first) =
+                (reduce_in_block(b, kind, partial), number::compare(b, grid.thread, IntPredicate::Eq, 0));
             guarded(b, Some(is_first), &[], |b| {
                 memref::Store::build(b, total, buffer, &[grid.block]);
                 Vec::new()

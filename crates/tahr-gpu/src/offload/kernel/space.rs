@@ -141,6 +141,7 @@ pub(in crate::offload) fn bounds(b: &mut Builder, level: &Level, root: Op, mappi
         let map = applied.map.clone().intern();
         match known.and_then(|all| if is_upper { all.into_iter().min() } else { all.into_iter().max() }) {
             Some(number) => number.into(),
+            None if operands.len() == 1 && applied.map == AppliedMap::from(operands[0]).map => operands[0].into(),
             None if is_upper => affine::Min::emit(b, &operands, map).into(),
             None => affine::Max::emit(b, &operands, map).into(),
         }
@@ -214,7 +215,8 @@ impl Space {
 
     /// The counters of the point with a number.
     pub(super) fn point(&self, b: &mut Builder, number: Value) -> Mapping {
-        let (bases, mut mapping) = (Vec::from_iter(self.order.iter().map(|&at| self.axes[at].count)), Mapping::default());
+        let (bases, mut mapping) =
+            (Vec::from_iter(self.order.iter().map(|&at| self.axes[at].count)), Mapping::default());
         for (&level, digit) in self.order.iter().zip(number::digits(b, number, &bases)) {
             self.set(b, level, digit.into(), &mut mapping);
         }

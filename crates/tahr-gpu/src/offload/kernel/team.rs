@@ -7,7 +7,9 @@ use tahr_dialects::arith::{AtomicRmwKind, IntPredicate};
 use tahr_ir::{Builder, Ir, Mapping, Op};
 use tahr_loops::analysis::{Nest, Overlap};
 
-use super::{Grid, Space, WARP, block_size, bounds, guarded, identities, prepare_reordering, reduce_in_block, share_out};
+use super::{
+    Grid, Space, WARP, block_size, bounds, guarded, identities, prepare_reordering, reduce_in_block, share_out,
+};
 use crate::gpu;
 use crate::offload::band::{self, Level};
 use crate::offload::strides::coalescing;

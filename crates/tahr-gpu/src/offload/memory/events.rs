@@ -64,7 +64,8 @@ pub(super) fn lives(ir: &Ir, usage: &Usage, takes_twins: bool) -> Vec<Life> {
     let (mut lives, mut budget) = (Vec::new(), MOST_SEARCHES * usage.accesses.len());
     for root in roots {
         let (own, region) = (&positions[&root], root.block(ir).and_then(|block| block.region(ir)));
-        let sites = own.iter().map(|&at| usage.accesses[at]).filter(|access| access.is_on_device).map(|access| access.site);
+        let sites =
+            own.iter().map(|&at| usage.accesses[at]).filter(|access| access.is_on_device).map(|access| access.site);
         let mut sites: Vec<_> = sites.map(|site| (ancestor_in(ir, site, region), site)).collect();
         sites.dedup();
         for run in sites.chunk_by(|earlier, later| earlier.0.block(ir) == later.0.block(ir)) {
@@ -97,14 +98,14 @@ fn life(ir: &Ir, usage: &Usage, root: Value, own: &[usize], first: Op, last: Op)
     let event = |position: usize| {
         let access = usage.accesses[position];
         let is_part = |view: &Value| {
-            let is_cut = |view: &Value| view.op(ir).is_some_and(|op| matches!(op.name(ir), "memref.view" | "memref.subview"));
+            let is_cut =
+                |view: &Value| view.op(ir).is_some_and(|op| matches!(op.name(ir), "memref.view" | "memref.subview"));
             view.ty(ir).rank().is_some() && roots::chain(ir, *view).iter().any(is_cut)
         };
         let need = match access.root {
             None => Need::Host,
-            Some(other) if other != root => {
-                (usage.is_shared(ir, other) && roots::may_overlap(ir, root, other)).then_some(Need::HostIfOverlapping(other))?
-            }
+            Some(other) if other != root => (usage.is_shared(ir, other) && roots::may_overlap(ir, root, other))
+                .then_some(Need::HostIfOverlapping(other))?,
             _ if access.is_on_device => Need::Device,
             _ => access.view.filter(is_part).map_or(Need::Host, Need::HostPart),
         };

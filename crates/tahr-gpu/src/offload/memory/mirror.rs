@@ -104,7 +104,8 @@ impl Mirror {
             State::Known(_) => {}
             State::Stored(cell) => {
                 let (byte, asked) = (memref::Load::emit(b, cell, &[]), arith::integer(b, Type::i8(), newer as i64));
-                let holds = arith::CmpI::emit(b, byte, asked, if expected { IntPredicate::Eq } else { IntPredicate::Ne });
+                let holds =
+                    arith::CmpI::emit(b, byte, asked, if expected { IntPredicate::Eq } else { IntPredicate::Ne });
                 guarded(b, Some(holds), &[], |b| {
                     action(b, self);
                     Vec::new()
@@ -168,7 +169,9 @@ fn begin(ir: &mut Ir, function: Op, life: &Life, start: Op) -> (Mirror, Value) {
     let location = life.first.location(ir);
     let b = &mut Builder::new(ir, InsertPoint::Before(start), location);
     let (buffer, twin) = allocate(b, life.root);
-    let is_foreseen = |event: &Event| event.before.block(b) == life.first.block(b) && !matches!(event.need, Need::HostIfOverlapping(_));
+    let is_foreseen = |event: &Event| {
+        event.before.block(b) == life.first.block(b) && !matches!(event.need, Need::HostIfOverlapping(_))
+    };
     let state = if life.events.iter().all(is_foreseen) {
         State::Known(Newer::Host)
     } else {

@@ -74,7 +74,8 @@ pub(super) struct Usage {
 fn is_only_compared(ir: &Ir, address: Value) -> bool {
     let (mut pending, mut seen) = (vec![address], FxHashSet::default());
     while let Some(value) = pending.pop() {
-        for user in value.users(ir).filter(|&user| !user.is::<arith::CmpI>(ir) && seen.insert(user)).collect::<Vec<_>>() {
+        for user in value.users(ir).filter(|&user| !user.is::<arith::CmpI>(ir) && seen.insert(user)).collect::<Vec<_>>()
+        {
             if !user.is::<arith::AddI>(ir) || seen.len() > MOST_ADDRESS_USERS {
                 return false;
             }
@@ -149,7 +150,8 @@ impl Usage {
         let memrefs = op.operands(ir).iter().copied().enumerate().filter(|operand| operand.1.ty(ir).is_memref());
         let symbol = |name: &str| op.attr(ir, name)?.as_symbol().map(|path| path[0]);
         let callee = symbol("callee").filter(|_| op.is::<func::Call>(ir));
-        let is_declared = |name: &&str| symbols.table.get(name).is_some_and(|op| op.regions(ir).iter().all(|body| body.is_empty(ir)));
+        let is_declared =
+            |name: &&str| symbols.table.get(name).is_some_and(|op| op.regions(ir).iter().all(|body| body.is_empty(ir)));
         let runtime = callee.filter(is_declared).and_then(Summary::of_runtime);
         if let Some(summary) = callee.and_then(|name| symbols.summaries.get(name)).or(runtime.as_ref()) {
             for (position, memref) in memrefs {
@@ -157,7 +159,8 @@ impl Usage {
                 if escapes {
                     self.escape(ir, memref);
                 }
-                self.touch(ir, site, Some(memref), is_written || escapes).view = (!escapes && site == op).then_some(memref);
+                self.touch(ir, site, Some(memref), is_written || escapes).view =
+                    (!escapes && site == op).then_some(memref);
             }
             if summary.touches_others {
                 self.touch(ir, site, None, true);
@@ -181,7 +184,10 @@ impl Usage {
                     self.escape(ir, memref);
                 }
             }
-            let Some(effects) = effects else { self.touch(ir, site, None, true); return };
+            let Some(effects) = effects else {
+                self.touch(ir, site, None, true);
+                return;
+            };
             for effect in effects.into_iter().filter(|effect| effect.kind != EffectKind::Allocate) {
                 let memref = effect.on.filter(|on| on.ty(ir).is_memref());
                 self.touch(ir, site, memref, effect.kind != EffectKind::Read).is_free = effect.kind == EffectKind::Free;
@@ -202,7 +208,8 @@ impl Usage {
                 self.try_on_device(ir, op, Some(version));
             }
         }
-        let used: FxHashSet<_> = self.accesses.iter().filter(|access| access.is_on_device).map(|access| access.root).collect();
+        let used: FxHashSet<_> =
+            self.accesses.iter().filter(|access| access.is_on_device).map(|access| access.root).collect();
         for &op in ops.iter().filter(|op| op.is::<memref::Copy>(ir)) {
             if op.operands(ir).iter().all(|memref| roots::is_dense(memref.ty(ir)))
                 && self.accesses[self.spans[&op].clone()].iter().any(|access| used.contains(&access.root))
@@ -214,9 +221,12 @@ impl Usage {
 
     fn try_on_device(&mut self, ir: &Ir, op: Op, callee: Option<&'static str>) {
         let span = self.spans[&op].clone();
-        let touched = Vec::from_iter(self.accesses[span.clone()].iter().filter_map(|access| Some((access.root?, access.is_write))));
+        let touched = Vec::from_iter(
+            self.accesses[span.clone()].iter().filter_map(|access| Some((access.root?, access.is_write))),
+        );
         let shared: Vec<_> = touched.iter().copied().filter(|root| self.is_shared(ir, root.0)).collect();
-        if touched.iter().all(|root| roots::can_mirror(root.0.ty(ir))) && roots::conflicts(ir, &shared).next().is_none() {
+        if touched.iter().all(|root| roots::can_mirror(root.0.ty(ir))) && roots::conflicts(ir, &shared).next().is_none()
+        {
             self.accesses[span].iter_mut().for_each(|access| access.is_on_device = true);
             self.on_device.push((op, callee));
         }
@@ -231,9 +241,14 @@ impl Usage {
     }
 
     pub(super) fn summary(&self, ir: &Ir) -> Summary {
-        let written: FxHashSet<_> = self.accesses.iter().filter(|access| access.is_write).map(|access| access.root).collect();
-        let parameter = |&value: &Value| Parameter { is_written: written.contains(&Some(value)), escapes: self.escapes.contains_key(&value) };
-        let is_other = |root: Value| self.is_shared(ir, root) && !roots::is_allocation(ir, root) && !self.is_parameter(ir, root);
+        let written: FxHashSet<_> =
+            self.accesses.iter().filter(|access| access.is_write).map(|access| access.root).collect();
+        let parameter = |&value: &Value| Parameter {
+            is_written: written.contains(&Some(value)),
+            escapes: self.escapes.contains_key(&value),
+        };
+        let is_other =
+            |root: Value| self.is_shared(ir, root) && !roots::is_allocation(ir, root) && !self.is_parameter(ir, root);
         Summary {
             parameters: self.parameters(ir).iter().map(parameter).collect(),
             touches_others: self.accesses.iter().any(|access| access.root.is_none_or(is_other)),
@@ -243,7 +258,11 @@ impl Usage {
 
     /// Whether the function would do the same if its memref arguments were in the device's memory.
     pub(super) fn can_take_twins(&self, ir: &Ir) -> bool {
-        let mut accesses = self.accesses.iter().filter(|access| access.root.is_some_and(|root| self.is_parameter(ir, root))).peekable();
+        let mut accesses = self
+            .accesses
+            .iter()
+            .filter(|access| access.root.is_some_and(|root| self.is_parameter(ir, root)))
+            .peekable();
         let memrefs: Vec<_> = self.parameters(ir).iter().filter(|value| value.ty(ir).is_memref()).collect();
         accesses.peek().is_some()
             && accesses.all(|access| access.is_on_device)
@@ -256,5 +275,7 @@ impl Usage {
 /// The memrefs from outside `op` that it or the ops in it use, each once.
 pub(super) fn captured_memrefs(ir: &Ir, op: Op) -> Vec<Value> {
     let (mut seen, operands) = (FxHashSet::default(), op.walk(ir).flat_map(|inner| inner.operands(ir)).copied());
-    operands.filter(|&value| value.ty(ir).is_memref() && seen.insert(value) && !value.is_defined_inside(ir, op)).collect()
+    operands
+        .filter(|&value| value.ty(ir).is_memref() && seen.insert(value) && !value.is_defined_inside(ir, op))
+        .collect()
 }

@@ -63,7 +63,9 @@ impl Tile<'_> {
         let (Tiling { inner, sides, .. }, root, ops) = (self.tiling, self.space.root(), self.space.ops(b));
         let (before, after) = ops.split_at(ops.iter().position(|&op| op == inner.op).expect("the loop is in the body"));
         let own = number::digits(b, self.thread, &sides.map(|side| side.threads.into()));
-        let lines = [0, 1].map(|at| Vec::from_iter((0..sides[at].per_thread).map(|line| number::add(b, own[at], line * sides[at].threads))));
+        let lines = [0, 1].map(|at| {
+            Vec::from_iter((0..sides[at].per_thread).map(|line| number::add(b, own[at], line * sides[at].threads)))
+        });
         let (mut points, mut inits) = (Vec::new(), Vec::new());
         for at in (0..lines[0].len()).flat_map(|row| (0..lines[1].len()).map(move |column| [row, column])) {
             let point = self.begin(b, at, [0, 1].map(|side| (sides[side], lines[side][at[side]])), before);
@@ -93,7 +95,8 @@ impl Tile<'_> {
                 mapping.insert_all(inner.op.results(b), totals);
                 for &op in &after[1..] {
                     let inputs = op.walk(b).flat_map(|inner| inner.operands(b)).copied();
-                    let inputs: Vec<_> = inputs.filter(|input| input.op(b).is_some_and(|maker| before.contains(&maker))).collect();
+                    let inputs: Vec<_> =
+                        inputs.filter(|input| input.op(b).is_some_and(|maker| before.contains(&maker))).collect();
                     inputs.into_iter().for_each(|input| _ = recompute(b, input, root, mapping));
                     b.copy(op, mapping);
                 }
@@ -105,9 +108,11 @@ impl Tile<'_> {
     /// Runs the ops `before` the inner loop for one point.
     fn begin(&self, b: &mut Builder, lines: [usize; 2], offsets: [(Side, Mixed); 2], before: &[Op]) -> Point {
         let ((mut mapping, mut tests), kept) = (self.counters(b, &offsets), &self.tiling.kept);
-        let mut known: Vec<_> = self.space.levels.iter().map(|level| (level.counter, mapping.lookup(level.counter))).collect();
+        let mut known: Vec<_> =
+            self.space.levels.iter().map(|level| (level.counter, mapping.lookup(level.counter))).collect();
         tests.extend(self.space.tests(b, &mut mapping));
-        let (is_iteration, zeros) = (number::all(b, tests), Vec::from_iter(b.types(kept).into_iter().map(|ty| zero(b, ty))));
+        let (is_iteration, zeros) =
+            (number::all(b, tests), Vec::from_iter(b.types(kept).into_iter().map(|ty| zero(b, ty))));
         let copies = guarded(b, is_iteration, &zeros, |b| {
             before.iter().for_each(|&op| _ = b.copy(op, &mut mapping));
             kept.iter().map(|&value| mapping.lookup(value)).collect()
@@ -131,8 +136,10 @@ impl Tile<'_> {
             };
             let (mut mapping, mut tests) = self.counters(b, &[(side, line.into())]);
             mapping.insert(inner.counter, slab.counter(b, round));
-            tests.extend((slab.depth != DEPTH.into()).then(|| number::compare(b, round, IntPredicate::Slt, slab.depth)));
-            let operands: Vec<_> = load.operands(b).to_vec().into_iter().map(|x| recompute(b, x, root, &mut mapping)).collect();
+            tests
+                .extend((slab.depth != DEPTH.into()).then(|| number::compare(b, round, IntPredicate::Slt, slab.depth)));
+            let operands: Vec<_> =
+                load.operands(b).to_vec().into_iter().map(|x| recompute(b, x, root, &mut mapping)).collect();
             if self.space.axes.iter().any(|axis| axis.is_loose) {
                 tests.extend(bounds_tests(b, place(b, load).1, &operands));
             }
@@ -144,7 +151,9 @@ impl Tile<'_> {
         };
         let count = DEPTH * side.length();
         if count % threads != 0 || count > MOST_PER_THREAD * threads {
-            share_out(b, [self.thread.into(), threads.into(), count.into()], &[], |b, element, _| fetch_one(b, element));
+            share_out(b, [self.thread.into(), threads.into(), count.into()], &[], |b, element, _| {
+                fetch_one(b, element)
+            });
             return;
         }
         for part in 0..count / threads {
@@ -154,7 +163,15 @@ impl Tile<'_> {
     }
 
     /// One round of the inner loop for all points of a thread.
-    fn round(&self, b: &mut Builder, slab: Slab, round: Value, lines: &[Vec<Mixed>; 2], points: &[Point], partials: &[Value]) -> Vec<Value> {
+    fn round(
+        &self,
+        b: &mut Builder,
+        slab: Slab,
+        round: Value,
+        lines: &[Vec<Mixed>; 2],
+        points: &[Point],
+        partials: &[Value],
+    ) -> Vec<Value> {
         let (Tiling { inner, loads, .. }, counter) = (self.tiling, slab.counter(b, round));
         let mut operands = Vec::new();
         for (&(_, side), &slab) in loads.iter().zip(&self.slabs) {

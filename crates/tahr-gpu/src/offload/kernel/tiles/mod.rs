@@ -57,7 +57,8 @@ pub(super) struct Tiling {
 }
 
 fn influences(ir: &Ir, space: &Space, inner: &Level) -> FxHashMap<Value, u64> {
-    let mut found: FxHashMap<_, _> = space.levels.iter().zip(0..).map(|(level, bit)| (level.counter, 1 << bit)).collect();
+    let mut found: FxHashMap<_, _> =
+        space.levels.iter().zip(0..).map(|(level, bit)| (level.counter, 1 << bit)).collect();
     found.extend(band::carried(ir, inner.op).iter().map(|&value| (value, OPAQUE)));
     for op in space.ops(ir).into_iter().chain(band::body_ops(ir, inner.op)) {
         let is_repeatable = op.regions(ir).is_empty() && op.is_speculatable(ir);
@@ -74,7 +75,13 @@ impl Tiling {
             return None;
         }
         let is_plain = |op: Op| op.regions(ir).is_empty() && op.is_speculatable(ir);
-        let is_steady = |op: Op| is_load(ir, op) && !written.contains(&(roots::root_of(ir, place(ir, op).0), true));
+        let is_loose = space.axes.iter().any(|axis| axis.is_loose);
+        // Outside the iterations, a view that depends on them may lie anywhere.
+        let can_fetch = |memref: Value| {
+            !(written.contains(&(roots::root_of(ir, memref), true))
+                || is_loose && memref.is_defined_inside(ir, space.root()))
+        };
+        let is_steady = |op: Op| is_load(ir, op) && can_fetch(place(ir, op).0);
         let only_reads = |level: &Level| {
             level.rounds(ir).is_none_or(|rounds| rounds >= DEPTH)
                 && level.step.as_static().is_some_and(|step| step > 0)
@@ -83,9 +90,11 @@ impl Tiling {
         };
         let inner = ops.iter().filter_map(|&op| Level::of_for(ir, op)).find(only_reads)?;
         let influences = influences(ir, space, &inner);
-        let of = |values: &[Value]| values.iter().filter_map(|value| influences.get(value)).fold(0, |all, bits| all | bits);
+        let of =
+            |values: &[Value]| values.iter().filter_map(|value| influences.get(value)).fold(0, |all, bits| all | bits);
         let loads: Vec<_> = band::body_ops(ir, inner.op).into_iter().filter(|&op| is_load(ir, op)).collect();
-        let (masks, uniform) = (Vec::from_iter(loads.iter().map(|load| of(load.operands(ir)))), of(&Vec::from_iter(inner.inputs())));
+        let (masks, uniform) =
+            (Vec::from_iter(loads.iter().map(|load| of(load.operands(ir)))), of(&Vec::from_iter(inner.inputs())));
         if masks.iter().fold(uniform, |all, mask| all | mask) & OPAQUE != 0 {
             return None;
         }
@@ -116,7 +125,9 @@ impl Tiling {
         let before = ops.iter().take_while(|&&op| op != inner.op).flat_map(|op| op.results(ir)).copied();
         let last_prologue_op = inner.op.prev(ir);
         let is_needed_later = |value: &Value| {
-            let top = |user: Op| std::iter::once(user).chain(user.ancestors(ir)).find(|op| op.block(ir) == inner.op.block(ir));
+            let top = |user: Op| {
+                std::iter::once(user).chain(user.ancestors(ir)).find(|op| op.block(ir) == inner.op.block(ir))
+            };
             value.users(ir).filter_map(top).any(|user| last_prologue_op.is_none_or(|last| last.is_before(ir, user)))
         };
         let kept: Vec<_> = before.filter(|value| influences[value] & OPAQUE != 0).filter(is_needed_later).collect();
@@ -140,8 +151,10 @@ impl Tiling {
     }
 
     pub(super) fn emit(&self, b: &mut Builder, space: &Space, options: Options) -> String {
-        let length = |level: usize| self.sides.iter().find(|side| side.level == Some(level)).map_or(1, |side| side.length());
-        let counts: Vec<_> = space.order.iter().map(|&at| number::ceil_div(b, space.axes[at].count, length(at))).collect();
+        let length =
+            |level: usize| self.sides.iter().find(|side| side.level == Some(level)).map_or(1, |side| side.length());
+        let counts: Vec<_> =
+            space.order.iter().map(|&at| number::ceil_div(b, space.axes[at].count, length(at))).collect();
         let count = number::product(b, counts.iter().copied());
         let grid = Grid::new(b, count, options.most_blocks, self.threads());
         // An odd length puts the elements of one line into different banks.
@@ -171,4 +184,3 @@ impl Tiling {
         }
     }
 }
-
