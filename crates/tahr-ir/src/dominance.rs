@@ -26,6 +26,75 @@ impl Region {
     }
 }
 
+/// The part of a depth-first tree that Lengauer and Tarjan's algorithm has dealt with. Blocks go by their number in it.
+struct Forest {
+    /// For each block, the first one from which a path leads to it through later blocks alone.
+    semidominator: Vec<usize>,
+    ancestor: Vec<usize>,
+    /// The block with the least semidominator on the way up to `ancestor`, which does not count itself.
+    best: Vec<usize>,
+    path: Vec<usize>,
+}
+
+impl Forest {
+    /// Of `block` and those above it that come after `current`, the one with the least semidominator.
+    fn best_above(&mut self, block: usize, current: usize) -> usize {
+        let Self { semidominator, ancestor, best, path } = self;
+        let mut upper = block;
+        while ancestor[upper] > current {
+            path.push(upper);
+            upper = ancestor[upper];
+        }
+        while let Some(lower) = path.pop() {
+            if semidominator[best[upper]] < semidominator[best[lower]] {
+                best[lower] = best[upper];
+            }
+            (ancestor[lower], upper) = (ancestor[upper], lower);
+        }
+        best[block]
+    }
+}
+
+/// For each of the reachable `blocks`, the position of its immediate dominator. The first is the entry, and its own.
+fn immediate_dominators(ir: &Ir, blocks: &[Block]) -> Vec<usize> {
+    let (count, rank): (_, HandleMap<_, usize>) = (blocks.len(), blocks.iter().copied().zip(0..).collect());
+    let (mut number, mut ranks, mut ancestor) = (vec![None; count], Vec::new(), Vec::new());
+    let mut pending = vec![(0, 0)];
+    while let Some((position, from)) = pending.pop() {
+        if number[position].is_none() {
+            number[position] = Some(ranks.len());
+            pending.extend(blocks[position].successors(ir).iter().map(|next| (rank[next], ranks.len())));
+            ranks.push(position);
+            ancestor.push(from);
+        }
+    }
+
+    let mut forest =
+        Forest { semidominator: (0..count).collect(), ancestor, best: (0..count).collect(), path: Vec::new() };
+    // The blocks with one semidominator are a linked list.
+    let (mut first, mut next, mut dominator) = (vec![None; count], vec![None; count], vec![0; count]);
+    for block in (0..count).rev() {
+        for waiting in std::iter::successors(first[block], |&earlier: &usize| next[earlier]) {
+            let best = forest.best_above(waiting, block);
+            dominator[waiting] = if forest.semidominator[best] < block { best } else { block };
+        }
+        for from in blocks[ranks[block]].predecessors(ir).filter_map(|from| number[*rank.get(&from)?]) {
+            let best = (from > block).then(|| forest.best_above(from, block));
+            let found = best.map_or(from, |best| forest.semidominator[best]);
+            forest.semidominator[block] = forest.semidominator[block].min(found);
+        }
+        next[block] = first[forest.semidominator[block]].replace(block);
+    }
+    let mut parent = vec![0; count];
+    for block in 1..count {
+        if dominator[block] != forest.semidominator[block] {
+            dominator[block] = dominator[dominator[block]];
+        }
+        parent[ranks[block]] = ranks[dominator[block]];
+    }
+    parent
+}
+
 /// The dominator tree of one region's reachable blocks.
 pub struct DominatorTree {
     /// The blocks, each followed at once by all that it dominates.
@@ -35,26 +104,10 @@ pub struct DominatorTree {
 }
 
 impl DominatorTree {
-    /// Computes the tree by Cooper, Harvey and Kennedy's iteration over the reverse post-order.
+    /// Computes the tree, in nearly linear time whatever the shape of the branches.
     pub fn new(ir: &Ir, region: Region) -> Self {
         let blocks = region.reverse_post_order(ir);
-        let rank: HandleMap<_, _> = blocks.iter().copied().zip(0..).collect();
-        let mut parent: Vec<usize> = (0..blocks.len()).map(|block| if block == 0 { 0 } else { usize::MAX }).collect();
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for block in 1..blocks.len() {
-                let known = blocks[block].predecessors(ir).filter_map(|from| rank.get(&from).copied());
-                let common = known.filter(|&from| parent[from] != usize::MAX).reduce(|mut a, mut b| {
-                    while a != b {
-                        (a, b) = (a.min(b), parent[a.max(b)]);
-                    }
-                    a
-                });
-                let common = common.expect("a reachable block has an earlier predecessor");
-                changed |= std::mem::replace(&mut parent[block], common) != common;
-            }
-        }
-
+        let parent = if blocks.len() > 1 { immediate_dominators(ir, &blocks) } else { vec![0; blocks.len()] };
         let mut size = vec![1; blocks.len()];
         (1..blocks.len()).rev().for_each(|block| size[parent[block]] += size[block]);
         let (mut order, mut nodes) = (blocks.clone(), HandleMap::default());

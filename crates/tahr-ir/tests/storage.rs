@@ -1,6 +1,9 @@
 //! The arena's lists and orders, against a plain model.
 
-use tahr_ir::{Builder, Context, Dominance, InsertPoint, Location, Mapping, Module, Op, OpDef, OpState, Type, Value};
+use tahr_ir::{
+    Block, Builder, Context, Dominance, DominatorTree, InsertPoint, Location, Mapping, Module, Op, OpDef, OpState,
+    Type, Value,
+};
 
 fn make(b: &mut Builder, operands: &[Value]) -> Op {
     let mut state = OpState::new(OpDef::unregistered("x.op"), b.location);
@@ -15,15 +18,20 @@ fn parse(text: &str) -> Module {
     Module::parse(&context, text, "test.mlir").unwrap()
 }
 
+/// Gives a number below its argument.
+fn random_numbers() -> impl FnMut(usize) -> usize {
+    let mut state = 1u64;
+    move |limit| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+        (state >> 33) as usize % limit
+    }
+}
+
 #[test]
 fn random_edits_keep_order_and_uses() {
     let mut module = Module::new(Location::unknown());
     let (block, ir) = (module.body(), &mut module.ir);
-    let mut state = 1u64;
-    let mut below = move |limit: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
-        (state >> 33) as usize % limit
-    };
+    let mut below = random_numbers();
     let mut model = vec![make(&mut Builder::new(ir, InsertPoint::End(block), Location::unknown()), &[])];
     for _ in 0..6000 {
         // Most insertions go to one place, which uses up the gaps between sequence numbers.
@@ -72,6 +80,43 @@ fn dominance_sees_through_joins_and_regions() {
     assert!(dominance.value_dominates(ir, top.result(ir), inner));
     assert!(!dominance.value_dominates(ir, left.result(ir), join));
     assert!(!dominance.value_dominates(ir, top.result(ir), top));
+}
+
+#[test]
+fn random_branches_keep_predecessors_and_dominators() {
+    let mut below = random_numbers();
+    for count in (2..14).cycle().take(300) {
+        let mut block = |number| {
+            let targets: Vec<_> = (0..=below(3)).map(|_| format!("^b{}", 1 + below(count - 1))).collect();
+            format!("^b{number}: \"x.br\"()[{}] : () -> ()\n", targets.join(", "))
+        };
+        let mut module =
+            parse(&format!("\"x.f\"() ({{{}}}) : () -> ()", (0..count).map(&mut block).collect::<String>()));
+        let region = module.body().first(&module.ir).unwrap().regions(&module.ir)[0];
+        let (blocks, ir) = (region.blocks(&module.ir).collect::<Vec<_>>(), &mut module.ir);
+        for _ in 0..count {
+            let branch = blocks[below(count)].last(ir).unwrap();
+            ir.set_successor(branch, below(branch.successors(ir).len()), blocks[1 + below(count - 1)]);
+        }
+        ir.erase(blocks[1].last(ir).unwrap());
+
+        let tree = DominatorTree::new(ir, region);
+        for &avoided in &blocks {
+            let edges_from = |&from: &Block| from.successors(ir).iter().filter(|&&to| to == avoided).map(move |_| from);
+            let mut sources: Vec<_> = avoided.predecessors(ir).collect();
+            sources.sort_by_key(|source| blocks.iter().position(|block| block == source));
+            assert_eq!(sources, blocks.iter().flat_map(edges_from).collect::<Vec<_>>());
+
+            let (mut reached, mut pending) = (Vec::new(), vec![blocks[0]]);
+            while let Some(block) = pending.pop() {
+                if block != avoided && !reached.contains(&block) {
+                    reached.push(block);
+                    pending.extend(block.successors(ir));
+                }
+            }
+            blocks.iter().for_each(|&block| assert_eq!(tree.dominates(avoided, block), !reached.contains(&block)));
+        }
+    }
 }
 
 #[test]

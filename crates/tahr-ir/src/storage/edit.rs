@@ -16,9 +16,6 @@ impl Ir {
         for &region in &state.regions {
             self.regions[region].op = Some(op);
         }
-        for &successor in &state.successors {
-            self.blocks[successor].branches.push(op);
-        }
         let properties = state.def.properties.iter().zip(&state.properties);
         let properties = Span::append(&mut self.properties, properties.map(|(def, given)| def.filled(*given))).start;
         let data = OpData {
@@ -41,6 +38,7 @@ impl Ir {
                 regions: Span::append(&mut self.op_regions, state.regions),
                 successors: Span::append(&mut self.successors, state.successors),
             };
+            self.extra(op).successors.range().for_each(|edge| self.link_edge(op, edge));
         }
         op
     }
@@ -94,9 +92,7 @@ impl Ir {
         while let Some(step) = walk.next(self) {
             if let Step::Enter(inner) = step {
                 self.release_operands(inner);
-                for position in 0..inner.successors(self).len() {
-                    self.forget_branch(inner, inner.successors(self)[position]);
-                }
+                self.extra(inner).successors.range().for_each(|edge| self.unlink_edge(edge));
                 if let Some(extra) = self.ops[inner].extra {
                     self.extras[extra].successors.len = 0;
                 }
@@ -173,10 +169,10 @@ impl Ir {
     /// Changes where one edge of a branch leads.
     pub fn set_successor(&mut self, op: impl Into<Op>, position: usize, block: Block) {
         let op = op.into();
-        let edges = self.extra(op).successors.range();
-        let old = std::mem::replace(&mut self.successors[edges][position], block);
-        self.forget_branch(op, old);
-        self.blocks[block].branches.push(op);
+        let edge = self.extra(op).successors.range().nth(position).expect("the branch has that successor");
+        self.unlink_edge(edge);
+        self.successors[edge] = block;
+        self.link_edge(op, edge);
         self.touch(op);
     }
 
@@ -260,10 +256,20 @@ impl Ir {
         }
     }
 
-    fn forget_branch(&mut self, op: Op, target: Block) {
-        let branches = &mut self.blocks[target].branches;
-        if let Some(position) = branches.iter().rposition(|&branch| branch == op) {
-            branches.swap_remove(position);
+    fn link_edge(&mut self, op: Op, edge: usize) {
+        let target = &mut self.blocks[self.successors[edge]];
+        self.edge_positions.resize(self.successors.len(), 0);
+        self.edge_positions[edge] = target.edges.len() as u32;
+        target.branches.push(op);
+        target.edges.push(edge as u32);
+    }
+
+    fn unlink_edge(&mut self, edge: usize) {
+        let (target, position) = (&mut self.blocks[self.successors[edge]], self.edge_positions[edge]);
+        target.branches.swap_remove(position as usize);
+        target.edges.swap_remove(position as usize);
+        if let Some(&moved) = target.edges.get(position as usize) {
+            self.edge_positions[moved as usize] = position;
         }
     }
 }

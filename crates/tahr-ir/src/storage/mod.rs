@@ -138,6 +138,8 @@ pub struct BlockData {
     argument_locations: Vec<Location>,
     /// The ops that branch here, once for each edge.
     branches: SmallVec<[Op; 4]>,
+    /// Parallel to `branches`: the place of each edge in the pool of successors.
+    edges: SmallVec<[u32; 4]>,
 }
 
 #[derive(Clone, Default)]
@@ -189,6 +191,8 @@ pub struct Ir {
     properties: Vec<Option<Attr>>,
     op_regions: Vec<Region>,
     successors: Vec<Block>,
+    /// Parallel to `successors`: the position of each edge among the branches of its block.
+    edge_positions: Vec<u32>,
     erased_ops: usize,
     names: FxHashMap<Value, &'static str>,
     journal: Option<Vec<Op>>,
