@@ -1,6 +1,6 @@
 //! Printing, counting lanes, and the one arithmetic op.
 
-use tahr_ir::{Ir, Result, Type, TypeConstraint, ensure, ops};
+use tahr_ir::{Directive, Ir, Result, Type, TypeConstraint, ensure, ops};
 
 use super::{DIALECT, Punctuation};
 
@@ -25,7 +25,8 @@ ops! {
         operands: { source?: PRINTABLE },
         properties: { punctuation: Punctuation = Punctuation::NewLine, stringLiteral?: &'static [u8] },
         effects: [write],
-        format: "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict",
+        format: "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation)
+                 `` custom<END>(ref($source)) attr-dict",
         verify: verify_print,
     }
 
@@ -45,8 +46,24 @@ ops! {
     }
 }
 
+/// MLIR takes the next op's result for the operand of a bare `vector.print`, unless something stands between them.
+static END: Directive = Directive {
+    parse: |_, _| Ok(()),
+    print: |p, fields| {
+        let (op, ir) = (Print(fields.op()), p.ir());
+        let is_bare = prints_only_newline(op, ir) && op.string_literal(ir).is_none() && op.attributes(ir).is_empty();
+        if is_bare && op.next(ir).is_some_and(|next| !next.results(ir).is_empty()) {
+            p.text(" punctuation <newline>");
+        }
+    },
+};
+
+fn prints_only_newline(op: Print, ir: &Ir) -> bool {
+    op.source(ir).is_none() && op.punctuation(ir) == Punctuation::NewLine
+}
+
 fn verify_print(op: Print, ir: &Ir) -> Result {
-    let is_bare = op.source(ir).is_none() && op.punctuation(ir) == Punctuation::NewLine;
-    ensure!(op.string_literal(ir).is_none() || is_bare, op, ir, "prints a string with no value and no punctuation");
+    let fits = op.string_literal(ir).is_none() || prints_only_newline(op, ir);
+    ensure!(fits, op, ir, "prints a string with no value and no punctuation");
     Ok(())
 }

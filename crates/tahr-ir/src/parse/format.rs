@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Operand, Parser, TokenKind};
+use super::{Operand, Parser, Token, TokenKind};
 use crate::def::{GroupTypes, Types, even_range};
 use crate::{Arity, Attr, Block, Diagnostic, Element, Field, OpState, Region, Result, Side, Traits, Type};
 
@@ -180,11 +180,22 @@ impl Parser<'_> {
         Ok(items)
     }
 
+    /// Whether `%a, %b:2 =` is next. That starts another op, though it may stand where this one could have an operand.
+    fn at_results(&self) -> bool {
+        let mut lexer = self.lexer;
+        let is_in_list = |token: &Token| {
+            matches!(token.kind, TokenKind::Value | TokenKind::Integer) || matches!(token.text, "," | ":")
+        };
+        std::iter::repeat_with(|| lexer.next()).find(|token| !is_in_list(token)).is_some_and(|end| end.text == "=")
+    }
+
     fn field(&mut self, form: &mut Form, field: Field) -> Result {
         let def = form.state.def;
         match field {
             Field::Operand(group) => {
-                form.operands[group] = self.items(def.operands[group].arity, self.at_operand(), Self::operand)?
+                let arity = def.operands[group].arity;
+                let present = self.at_operand() && !(arity == Arity::Optional && self.at_results());
+                form.operands[group] = self.items(arity, present, Self::operand)?
             }
             Field::Property(slot) => form.state.properties[slot] = Some((def.properties[slot].kind.parse)(self)?),
             Field::Region(group) => {
