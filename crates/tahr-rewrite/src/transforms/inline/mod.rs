@@ -8,7 +8,7 @@ mod splice;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sites::{Site, call_sites};
-use tahr_ir::interfaces::{Inlinable, StackSlot};
+use tahr_ir::interfaces::{Call, Inlinable, StackSlot};
 use tahr_ir::{Attr, Ir, Op, SymbolTables, Traits};
 
 use super::scopes::{resolve, walk_with_nearest};
@@ -24,6 +24,8 @@ const GROWTH_BASE: usize = 20_000;
 /// A frame holds the stack slots of all that was inlined at once, where calls would have used the same stack in turn.
 /// So slots are added to others only up to this many bytes.
 const MAX_JOINED_STACK: u64 = 64 << 10;
+/// A recursive function has a frame for each level, so it takes far fewer.
+const MAX_RECURSIVE_STACK: u64 = 128;
 
 /// Inlines calls, and erases the private functions that this leaves unused.
 pub static INLINE: PassDef = PassDef::new("inline", "Replaces calls by the bodies of their functions", |job| {
@@ -73,10 +75,12 @@ struct Summary {
     /// Whether its body is one block that ends by returning.
     is_straight: bool,
     may_be_copied: bool,
+    /// Whether its calls may lead into a recursion, which it may be part of.
+    may_recurse: bool,
 }
 
 impl Summary {
-    fn of(ir: &Ir, function: Op) -> Self {
+    fn of(ir: &Ir, function: Op, may_recurse: bool) -> Self {
         let body = function.regions(ir)[0];
         let is_return = |op: Op| op.has(ir, Traits::ReturnLike);
         // An unknown terminator may be a return, and other ops may insist on standing in a function.
@@ -92,6 +96,7 @@ impl Summary {
                 && function.attr(ir, "no_inline").is_none()
                 && function.interface::<Inlinable>(ir).is_some_and(|inlinable| (inlinable.allows)(function, ir))
                 && body.ops(ir).all(can_move),
+            may_recurse,
         };
         let own_name = function.symbol_name(ir).map(Attr::symbol);
         for op in body.walk(ir) {
@@ -117,6 +122,8 @@ impl Summary {
             Some("the callee has several blocks, and the region around the call takes one")
         } else if self.stack.is_some() && site.may_repeat {
             Some("the callee's stack allocations would pile up in a loop")
+        } else if caller.may_recurse && joined_stack.or(self.stack).is_some_and(|bytes| bytes > MAX_RECURSIVE_STACK) {
+            Some("the callee's stack allocations would pile up in a recursion")
         } else if joined_stack.is_some_and(|bytes| bytes > MAX_JOINED_STACK) {
             Some("the caller's stack frame would grow too large")
         } else {
@@ -125,8 +132,9 @@ impl Summary {
     }
 }
 
-/// Every function with a body, each after those that it refers to, unless they refer back to it.
-fn callees_first(ir: &Ir, root: Op, tables: &mut SymbolTables) -> Vec<Op> {
+/// Every function with a body, each after those that it refers to, unless they refer back to it; and whether its
+/// references lead to such a circle, or to an indirect call.
+fn callees_first(ir: &Ir, root: Op, tables: &mut SymbolTables) -> Vec<(Op, bool)> {
     let (mut references, mut pending) = (FxHashMap::<Op, Vec<Op>>::default(), Vec::new());
     for (op, symbol) in walk_with_nearest(ir, root, Traits::Symbol) {
         if op.has(ir, Traits::FunctionLike) && !op.regions(ir)[0].is_empty(ir) {
@@ -134,13 +142,17 @@ fn callees_first(ir: &Ir, root: Op, tables: &mut SymbolTables) -> Vec<Op> {
             pending.push((op, false));
         } else if let (Some(found), Some(scope)) = (references.get_mut(&symbol), symbol.parent(ir)) {
             found.extend(op.symbol_references(ir).into_iter().filter_map(|name| resolve(ir, tables, scope, name)));
+            // An indirect call may be one of the function itself.
+            found.extend(op.interface::<Call>(ir).filter(|call| (call.callee)(op, ir).is_none()).map(|_| symbol));
         }
     }
     pending.reverse();
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    let (mut order, mut seen, mut acyclic) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
     while let Some((function, is_finished)) = pending.pop() {
         if is_finished {
-            order.push(function);
+            let may_recurse = references[&function].iter().any(|next| seen.contains(next) && !acyclic.contains(next));
+            acyclic.extend((!may_recurse).then_some(function));
+            order.push((function, may_recurse));
         } else if let Some(callees) = references.get(&function).filter(|_| seen.insert(function)) {
             pending.push((function, true));
             pending.extend(callees.iter().rev().map(|&callee| (callee, false)));
@@ -153,9 +165,9 @@ fn callees_first(ir: &Ir, root: Op, tables: &mut SymbolTables) -> Vec<Op> {
 fn inline_round(job: &mut Job, budget: &mut usize) -> bool {
     let (mut tables, mut finished, mut changed) = (SymbolTables::default(), FxHashMap::<Op, Summary>::default(), false);
     let threshold = usize::try_from(job.integer("inlining-threshold")).ok();
-    for function in callees_first(job.ir, job.root, &mut tables) {
+    for (function, may_recurse) in callees_first(job.ir, job.root, &mut tables) {
         let Some(scope) = function.parent(job.ir) else { continue };
-        let mut caller = Summary::of(job.ir, function);
+        let mut caller = Summary::of(job.ir, function, may_recurse);
         // From the end, so that splitting a block moves each op only once.
         for site in call_sites(job.ir, function).into_iter().rev() {
             let target = resolve(job.ir, &mut tables, scope, site.callee);
@@ -179,7 +191,7 @@ fn inline_round(job: &mut Job, budget: &mut usize) -> bool {
                 Err(why) => job.trace(site.call, &format!("not inlined: {why}")),
             }
         }
-        finished.insert(function, Summary::of(job.ir, function));
+        finished.insert(function, Summary::of(job.ir, function, may_recurse));
     }
     changed
 }
