@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-/// Reads UTF-8 or UTF-16, with or without a byte-order mark.
+/// Reads UTF-8 or UTF-16, with or without a byte-order mark. Where only carriage returns end lines, they become
+/// line feeds.
 ///
 /// A byte that is not UTF-8 becomes the escape `\XX`. So it keeps its value in a string, does no harm in a comment,
 /// and gets a located error anywhere else.
@@ -20,7 +21,7 @@ pub fn decode(bytes: Vec<u8>) -> String {
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
-    text
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {

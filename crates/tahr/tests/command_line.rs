@@ -57,6 +57,16 @@ fn an_error_shows_its_place_and_line() {
 }
 
 #[test]
+fn a_type_that_cannot_run_is_named() {
+    for ty in ["tf32", "vector<2xf8E5M2>", "tensor<2xf32>"] {
+        let program =
+            format!("func.func @twice(%x: {ty}) -> {ty} {{\n %y = arith.addf %x, %x : {ty}\n return %y : {ty}\n}}");
+        let message = tahr(&["build", "--emit", "obj", "-o", "-"], program).failed(1);
+        assert!(message.contains(&format!("2:7: error: 'arith.addf' op computes with {ty}, which")), "{message}");
+    }
+}
+
+#[test]
 fn a_wrong_call_gives_2_and_a_hint() {
     for (arguments, hint) in [
         (&["opt", "--canonicalise"][..], "did you mean 'canonicalize'?"),
@@ -87,6 +97,9 @@ fn a_failed_command_leaves_the_output_as_it_was() {
         assert_eq!(fs::read_to_string(&path).unwrap(), "before");
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    let below_a_file = path.join("out").display().to_string();
+    let message = tahr(&["opt", "-o", &below_a_file], "").failed(1);
+    assert_eq!(message, format!("tahr: error: cannot write '{below_a_file}': not a directory\n"));
 }
 
 #[test]
@@ -129,6 +142,19 @@ fn c_calls_an_object() {
 }
 
 #[test]
+fn a_shared_library_may_lie_in_the_current_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("libseven.so").display().to_string();
+    run("cc", &["-shared", "-x", "c", "-", "-o", &library], "int seven(void) { return 7; }").ok();
+    let program = "func.func private @seven() -> i32
+        func.func @main() -> i32 {\n %seven = call @seven() : () -> i32\n return %seven : i32\n}";
+    fs::write(folder.path().join("a.mlir"), program).unwrap();
+    let mut command = Command::new(TAHR);
+    command.current_dir(&folder).args(["run", "a.mlir", "--shared-libs=libseven.so"]);
+    assert_eq!(command.status().unwrap().code(), Some(7));
+}
+
+#[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let example = in_project("examples/control_flow.mlir");
     for command in [&["opt"][..], &["run"], &["build", "--emit", "asm", "-o", "-"], &["opt", "--help"]] {
@@ -154,6 +180,8 @@ fn text_may_come_in_any_usual_encoding() {
     let windows = format!("\u{feff}{}\r\n", plain.replace('\n', "\r\n"));
     for bytes in [
         windows.clone().into_bytes(),
+        plain.replace('\n', "\r").into_bytes(),
+        plain.replacen('\n', "\r", 1).into_bytes(),
         plain.replace(' ', "\t").into_bytes(),
         plain.replace(' ', "\u{a0}").into_bytes(),
         utf16(&windows, u16::to_le_bytes),
@@ -163,6 +191,8 @@ fn text_may_come_in_any_usual_encoding() {
         assert_eq!(tahr(&["opt"], bytes).ok(), printed);
     }
     assert!(tahr(&["opt"], b"// caf\xe9\nmodule attributes {x.name = \"caf\xe9\"} {}").ok().contains(r#""caf\E9""#));
+    assert!(tahr(&["opt"], b"ML\xefR\x0dMLIR22").failed(1).contains("is MLIR bytecode"));
+    assert!(tahr(&["opt"], "// one\r\rthree").failed(1).starts_with("<stdin>:3:1: error: "));
     let message = tahr(&["opt"], plain.replace('"', "\u{201c}")).failed(1);
     assert!(message.starts_with("<stdin>:2:29: error: ") && message.contains("curly quote"), "{message}");
 }

@@ -19,7 +19,10 @@ impl Libraries {
         // SAFETY: the user asked for these libraries, and so for their initializers.
         let open = |path: &PathBuf| unsafe { Library::open(Some(path), RTLD_LAZY | RTLD_GLOBAL) };
         let refuse = |error| format!("cannot load a shared library: {error}");
-        let mut libraries = paths.iter().map(|path| open(path).map_err(refuse)).collect::<Result<Vec<_>, _>>()?;
+        // The loader would look for a bare name everywhere but in the current folder.
+        let located = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        let mut libraries =
+            paths.iter().map(|path| open(&located(path)).map_err(refuse)).collect::<Result<Vec<_>, _>>()?;
         libraries.extend(open(&MATH_LIBRARY.into()));
         libraries.push(Library::this());
         Ok(Self(libraries))

@@ -107,7 +107,7 @@ impl<'a> Lexer<'a> {
             match self.byte(0) {
                 b' ' | b'\t' | b'\r' => self.offset += 1,
                 b'\n' => self.step(),
-                b'/' if self.byte(1) == b'/' => self.skip_while(|byte| byte != b'\n'),
+                b'/' if self.byte(1) == b'/' => self.skip_while(|byte| !matches!(byte, b'\n' | b'\r')),
                 // No-break spaces and byte-order marks come along with pasted text.
                 0x80.. => match self.text[self.offset..].chars().next() {
                     Some(blank) if blank.is_whitespace() || blank == '\u{feff}' => self.offset += blank.len_utf8(),

@@ -25,6 +25,9 @@ impl Input {
             (path.display().to_string(), fs::read(path))
         };
         let bytes = bytes.map_err(|error| complain(ERROR, format_args!("cannot read '{name}': {error}")))?;
+        if bytes.starts_with(b"ML\xefR") {
+            return Err(complain(ERROR, format_args!("'{name}' is MLIR bytecode; 'mlir-opt' turns that into text")));
+        }
         Ok(Self { name, text: tahr::decode(bytes) })
     }
 
@@ -81,8 +84,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    fs::metadata(folder)?;
-    let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder);
+    // The whole error would name the temporary file.
+    let mut file = file.map_err(|error| error.kind())?;
     file.write_all(bytes)?;
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
