@@ -103,7 +103,7 @@ func.func @f(%c: i1, %x: i32) {
 
 // -----
 func.func @f(%c: i1, %x: i32) {
-  // expected-error @below {{needs 'case_operand_segments' to split 0 operands among 0 cases}}
+  // expected-error @below {{needs 0 sizes in 'case_operand_segments' that add up to 0}}
   "cf.switch"(%x)[^a] <{case_operand_segments = array<i32: 1>, operandSegmentSizes = array<i32: 1, 0, 0>}> : (i32) -> ()
 ^a:
   return

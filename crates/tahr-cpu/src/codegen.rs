@@ -87,6 +87,8 @@ impl Generator {
         } else if let Some(optimizer) = &self.optimizer {
             context.optimize(&**optimizer, control).map_err(failed)?;
             crate::tune::tune(&mut context);
+        } else {
+            crate::tune::copy_constants_to_users(&mut context.func);
         }
         let mut code = Code::default();
         if self.listing == Listing::Clif {

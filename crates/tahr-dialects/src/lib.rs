@@ -12,6 +12,7 @@ pub mod math;
 pub mod memref;
 pub mod mixed;
 pub mod scf;
+mod segments;
 mod slots;
 mod structured;
 pub mod tensor;

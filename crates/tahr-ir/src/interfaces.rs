@@ -6,6 +6,8 @@
 use std::any::Any;
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::{Attr, Block, Builder, Effect, Ir, Op, Region, Result, Type, Value};
 
 /// Gives effects that depend on the op's types or properties, or `None` if they are unknown.
@@ -33,12 +35,16 @@ impl Memo {
     }
 }
 
-/// A terminator that passes operands to the arguments of its successors.
+/// Something for each successor of a branch, in their order.
+pub type PerSuccessor<T> = SmallVec<[T; 2]>;
+
+/// A terminator that passes operands to the arguments of its successors. It answers for all of them at once, since a
+/// switch finds the operands of one case only by counting those before it.
 pub struct Branch {
-    /// Which operands go to the successor at a position.
-    pub operands: fn(Op, &Ir, usize) -> Range<usize>,
-    /// Changes the values that go to the successor at a position.
-    pub set_operands: fn(Op, &mut Ir, usize, &[Value]),
+    /// Which operands go to each successor.
+    pub operands: fn(Op, &Ir) -> PerSuccessor<Range<usize>>,
+    /// Changes the values that go to each successor.
+    pub set_operands: fn(Op, &mut Ir, &[Vec<Value>]),
     /// The position of the successor that is taken, if the operands that are constant decide it.
     pub taken: fn(Op, &Ir, &[Option<Attr>]) -> Option<usize>,
 }
@@ -46,23 +52,33 @@ pub struct Branch {
 impl Branch {
     /// For a branch with one successor, which gets all its operands.
     pub const UNCONDITIONAL: Self = Self {
-        operands: |op, ir, _| 0..op.operands(ir).len(),
-        set_operands: |op, ir, _, values| ir.set_operands(op, values),
+        operands: |op, ir| std::iter::once(0..op.operands(ir).len()).collect(),
+        set_operands: |op, ir, values| ir.set_operands(op, &values[0]),
         taken: |_, _, _| Some(0),
     };
 
     /// For a branch whose named operands are an `i1`, the first successor's values and the second's.
     pub const CONDITIONAL: Self = Self {
-        operands: |op, ir, successor| op.operand_range(ir, successor + 1),
-        set_operands: |op, ir, successor, values| ir.set_operand_group(op, successor + 1, values),
+        operands: |op, ir| smallvec![op.operand_range(ir, 1), op.operand_range(ir, 2)],
+        set_operands: |op, ir, values| {
+            (1..).zip(values).for_each(|(group, sent)| ir.set_operand_group(op, group, sent))
+        },
         taken: |_, _, constants| Some(usize::from(!constants[0]?.as_bool()?)),
     };
 }
 
 impl Op {
-    /// The values that a branch passes to its successor at `position`, or `None` if it does not say.
+    /// The values that a branch passes to each of its successors; none if it does not say.
+    pub fn all_successor_operands(self, ir: &Ir) -> PerSuccessor<&[Value]> {
+        let Some(branch) = self.interface::<Branch>(ir) else { return smallvec![&[][..]; self.successors(ir).len()] };
+        (branch.operands)(self, ir).into_iter().map(|range| self.operands(ir).get(range).unwrap_or_default()).collect()
+    }
+
+    /// The values that a branch passes to its successor at `position`, or `None` if it does not say. This takes as long
+    /// as [`all_successor_operands`](Self::all_successor_operands).
     pub fn successor_operands(self, ir: &Ir, position: usize) -> Option<&[Value]> {
-        self.operands(ir).get((self.interface::<Branch>(ir)?.operands)(self, ir, position))
+        self.interface::<Branch>(ir)?;
+        self.all_successor_operands(ir).get(position).copied()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Symbols: ops that are referred to by name.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Attr, AttrKind, Ir, Op, Traits, intern};
 
@@ -86,12 +86,18 @@ pub struct SymbolTables {
     tables: FxHashMap<Op, SymbolTable>,
     /// The table around each op that a search has passed, so that deep nests are climbed only once.
     scopes: FxHashMap<Op, Op>,
+    labels: FxHashMap<Op, FxHashSet<Attr>>,
 }
 
 impl SymbolTables {
     /// The table of `scope`.
     pub fn table(&mut self, ir: &Ir, scope: Op) -> &mut SymbolTable {
         self.tables.entry(scope).or_insert_with(|| SymbolTable::new(ir, scope))
+    }
+
+    /// Whether `label` is among the names that `symbol` gives to places inside it. `read` lists those on first use.
+    pub fn has_label<L: Iterator<Item = Attr>>(&mut self, symbol: Op, label: Attr, read: impl FnOnce() -> L) -> bool {
+        self.labels.entry(symbol).or_insert_with(|| read().collect()).contains(&label)
     }
 
     fn scope(&mut self, ir: &Ir, user: Op) -> Option<Op> {

@@ -117,11 +117,9 @@ impl<'a> Body<'_, 'a> {
     fn edges(&self, block: Block) -> Vec<Edge<'a>> {
         let (ir, mut seen) = (self.ir, FxHashSet::default());
         let Some(branch) = block.last(ir) else { return Vec::new() };
-        let cases = branch.cast::<Switch>(ir).map(|switch| switch.all_successor_operands(ir));
+        let passed = branch.all_successor_operands(ir);
         let edge = |(position, &target): (usize, &Block)| {
-            let values =
-                cases.as_ref().map_or_else(|| branch.successor_operands(ir, position), |all| Some(all[position]));
-            let values = values.unwrap_or_default();
+            let values = passed[position];
             let detour =
                 (!values.is_empty() && !seen.insert(target)).then(|| format!("{}.{position}", self.labels[&block]));
             Edge { target, values, detour }

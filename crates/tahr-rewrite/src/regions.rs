@@ -33,24 +33,20 @@ fn is_removable(ir: &Ir, op: Op) -> bool {
 
 fn erase_dead_arguments(ir: &mut Ir, root: Op) -> bool {
     let ops: Vec<_> = root.walk(ir).skip(1).collect();
-    let (mut needed, mut blocks): (Vec<Value>, Vec<Block>) = Default::default();
-    let mut edges: FxHashMap<Block, Vec<(Op, usize)>> = FxHashMap::default();
+    let (mut needed, mut branches): (Vec<Value>, Vec<(Op, &Branch)>) = Default::default();
+    // What each edge into a block passes.
+    let mut edges: FxHashMap<Block, Vec<&[Value]>> = FxHashMap::default();
     for &op in ops.iter().filter(|&&op| !is_removable(ir, op)) {
         let mut is_passed = vec![false; op.operands(ir).len()];
-        for (position, &block) in op.successors(ir).iter().enumerate() {
-            match op.interface::<Branch>(ir) {
-                Some(branch) => {
-                    is_passed[(branch.operands)(op, ir, position)].fill(true);
-                    edges
-                        .entry(block)
-                        .or_insert_with(|| {
-                            blocks.push(block);
-                            Vec::new()
-                        })
-                        .push((op, position));
+        match op.interface::<Branch>(ir) {
+            Some(branch) => {
+                branches.push((op, branch));
+                for (&block, range) in op.successors(ir).iter().zip((branch.operands)(op, ir)) {
+                    edges.entry(block).or_default().push(&op.operands(ir)[range.clone()]);
+                    is_passed[range].fill(true);
                 }
-                None => needed.extend(block.arguments(ir)),
             }
+            None => needed.extend(op.successors(ir).iter().flat_map(|block| block.arguments(ir))),
         }
         needed.extend(op.operands(ir).iter().zip(is_passed).filter(|pair| !pair.1).map(|pair| pair.0));
     }
@@ -60,28 +56,30 @@ fn erase_dead_arguments(ir: &mut Ir, root: Op) -> bool {
         match live.insert(value).then(|| value.definition(ir)) {
             Some(Definition::Result(op, _)) if is_removable(ir, op) => needed.extend(op.operands(ir)),
             Some(Definition::Argument(block, argument)) => {
-                let incoming = edges.get(&block).into_iter().flatten();
-                needed
-                    .extend(incoming.filter_map(|&(op, position)| op.successor_operands(ir, position)?.get(argument)));
+                needed.extend(edges.get(&block).into_iter().flatten().filter_map(|passed| passed.get(argument)));
             }
             _ => {}
         }
     }
 
-    let mut changed = false;
+    let has_dead_argument = |block: &Block| !block.arguments(ir).iter().all(|argument| live.contains(argument));
+    branches.retain(|(op, _)| op.successors(ir).iter().any(has_dead_argument));
+    let mut blocks = Vec::new();
+    for &(op, branch) in &branches {
+        let kept = |(block, passed): (&Block, &[Value])| -> Vec<Value> {
+            passed.iter().zip(block.arguments(ir)).filter(|pair| live.contains(pair.1)).map(|pair| *pair.0).collect()
+        };
+        let passed: Vec<_> = op.successors(ir).iter().zip(op.all_successor_operands(ir)).map(kept).collect();
+        (branch.set_operands)(op, ir, &passed);
+        blocks.extend_from_slice(op.successors(ir));
+    }
     for block in blocks {
         let keep: Vec<_> = block.arguments(ir).iter().map(|argument| live.contains(argument)).collect();
-        if !keep.contains(&false) {
-            continue;
+        if keep.contains(&false) {
+            ir.retain_arguments(block, |position| keep[position]);
         }
-        for &(op, position) in &edges[&block] {
-            let passed = op.successor_operands(ir, position).unwrap_or_default();
-            let kept: Vec<_> = passed.iter().zip(&keep).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
-            op.interface::<Branch>(ir).inspect(|branch| (branch.set_operands)(op, ir, position, &kept));
-        }
-        ir.retain_arguments(block, |position| keep[position]);
-        changed = true;
     }
+    let changed = !branches.is_empty();
     for op in ops.into_iter().rev().filter(|_| changed) {
         if is_removable(ir, op) && !op.results(ir).iter().any(|result| live.contains(result)) {
             ir.erase(op);

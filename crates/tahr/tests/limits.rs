@@ -114,6 +114,71 @@ fn deep_regions_run() {
     }
 }
 
+/// Programs whose `main` gives 7, with one op or block that has `count` neighbours.
+fn wide_programs(count: usize) -> [String; 4] {
+    let each = |line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let with_main = |body: String| {
+        format!(
+            "func.func @pick(%x: i32, %yes: i1) -> i32 attributes {{no_inline}} {{\n{body}\n}}
+             func.func @main() -> i32 {{
+               %x = arith.constant 7 : i32
+               %yes = arith.constant true
+               %picked = call @pick(%x, %yes) : (i32, i1) -> i32
+               return %picked : i32
+             }}"
+        )
+    };
+    let numbers = each(|n| format!("%k{n} = arith.constant {n} : i32\n"));
+    // `%unused` loses its operands on every edge, and `%cell` gains some.
+    let switch = format!(
+        "{numbers} %cell = memref.alloca() : memref<i32>
+         memref.store %x, %cell[] : memref<i32>
+         cf.switch %x : i32, [default: ^other {}]
+         ^other: memref.store %k0, %cell[] : memref<i32>
+         cf.br ^end(%x, %x : i32, i32)
+         ^end(%unused: i32, %case: i32): %stored = memref.load %cell[] : memref<i32>
+         %both = arith.andi %case, %stored : i32
+         return %both : i32",
+        each(|n| format!(",\n{n}: ^end(%x, %k{n} : i32, i32)"))
+    );
+    let exits = format!(
+        "{numbers} {} return %k0 : i32\n^end(%case: i32): return %case : i32",
+        each(|n| format!(
+            "%is{n} = arith.cmpi eq, %x, %k{n} : i32\ncf.cond_br %is{n}, ^end(%k{n} : i32), ^b{n}\n^b{n}:"
+        ))
+    );
+    let choices = format!(
+        "%v0 = arith.addi %x, %x : i32\n{} return %v{count} : i32",
+        each(|n| format!(
+            "%v{} = scf.if %yes -> i32 {{ %t = arith.minsi %v{n}, %x : i32 scf.yield %t : i32 }} else {{ scf.yield %v{n} : i32 }}\n",
+            n + 1
+        ))
+    );
+    let labels = format!(
+        "llvm.func @labels() {{\n{} llvm.return }}",
+        each(|n| format!(
+            "%a{n} = llvm.blockaddress <function = @labels, tag = <id = {n}>> : !llvm.ptr
+             llvm.br ^b{n}\n^b{n}: llvm.blocktag <id = {n}>\n"
+        ))
+    );
+    [with_main(switch), with_main(exits), with_main(choices), labels]
+}
+
+#[test]
+fn wide_branches_go_through_passes_and_run() {
+    let [runnable @ .., labels] = wide_programs(2000);
+    assert!(parse(&labels).is_ok());
+    assert!(
+        parse(&labels.replacen("<id = 7>", "<id = 2000>", 1)).err().unwrap().contains("a tag that its function lacks")
+    );
+    for text in runnable {
+        let simplified = tahr(&["opt", "--sccp", "--mem2reg", "--canonicalize"], text).ok();
+        assert!(!simplified.contains("memref"));
+        let finished = tahr(&["run", "-O0"], simplified);
+        assert_eq!((finished.status, finished.stderr), (7, String::new()));
+    }
+}
+
 #[test]
 fn a_huge_splat_is_one_element() {
     let text = "func.func @f() -> tensor<1000000x1000000xi32> {

@@ -5,10 +5,12 @@
 //! the code generator then keeps their order.
 
 mod addresses;
+mod constants;
 mod demote;
 mod hoist;
 mod schedule;
 
+pub(crate) use constants::copy_constants_to_users;
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{Function, Inst, Opcode};
 pub(crate) use demote::demote_to_frame;

@@ -1,15 +1,12 @@
 //! The branch with any number of successors.
 
-use std::ops::Range;
-
 use tahr_ir::constraints::{ANY, INTEGER};
-use tahr_ir::interfaces::Branch;
 use tahr_ir::{
-    Attr, Block, Builder, Dense, DenseI32, IBig, Ir, Op, OpState, OpView, Parser, Printer, Result, Type, Value, ensure,
-    ops,
+    Attr, Block, Builder, Dense, DenseI32, IBig, Ir, OpState, OpView, Parser, Printer, Result, Type, Value, ensure, ops,
 };
 
 use super::DIALECT;
+use crate::segments;
 
 ops! {
     /// Goes on in the block of the first case that equals `flag`, or else in the default block.
@@ -25,7 +22,7 @@ ops! {
         print: print,
         verify: verify,
         canonicalize: [super::simplify::simplify_switch],
-        interfaces: [Branch { operands: operands_to, set_operands: set_operands_to, taken }],
+        interfaces: [segments::SWITCH],
     }
 }
 
@@ -48,10 +45,8 @@ impl Switch {
     /// Each case's value, and where it leads.
     pub fn cases(self, ir: &Ir) -> Vec<(Attr, Edge)> {
         let Some(values) = self.case_values(ir) else { return Vec::new() };
-        let mut operands = self.case_operands(ir).iter().copied();
-        let segments = self.case_operand_segments(ir);
-        let edges = self.case_destinations(ir).iter().zip(segments.iter());
-        let edges = edges.map(|(&block, &count)| (block, operands.by_ref().take(count as usize).collect()));
+        let edges = self.successors(ir).iter().zip(self.all_successor_operands(ir)).skip(1);
+        let edges = edges.map(|(&block, operands)| (block, operands.to_vec()));
         values.as_dense().into_iter().flat_map(Dense::iter).zip(edges).collect()
     }
 }
@@ -113,12 +108,8 @@ fn print(op: Switch, p: &mut Printer) {
 }
 
 fn verify(op: Switch, ir: &Ir) -> Result {
-    let (cases, segments) = (op.case_destinations(ir).len(), op.case_operand_segments(ir));
-    let operands = op.case_operands(ir).len();
-    let splits = segments.len() == cases
-        && segments.iter().all(|&count| count >= 0)
-        && segments.iter().sum::<i64>() == operands as i64;
-    ensure!(splits, op, ir, "needs 'case_operand_segments' to split {operands} operands among {cases} cases");
+    let cases = op.case_destinations(ir).len();
+    segments::verify(*op, ir, segments::SWITCH_SIZES, op.case_operands(ir), cases)?;
     let values = op.case_values(ir);
     let values = values.as_ref().and_then(Attr::as_dense);
     let count = values.map_or(0, Dense::len);
@@ -127,32 +118,4 @@ fn verify(op: Switch, ir: &Ir) -> Result {
     let element = values.map_or(flag, |values| values.ty().scalar());
     ensure!(element == flag, op, ir, "compares a flag of type {flag} with cases of type {element}");
     Ok(())
-}
-
-fn operands_to(op: Op, ir: &Ir, successor: usize) -> Range<usize> {
-    let Some(case) = successor.checked_sub(1) else { return op.operand_range(ir, 1) };
-    let all = op.operand_range(ir, 2);
-    let segments = Switch::wrap(op).case_operand_segments(ir);
-    if segments[case] == 0 {
-        return all.start..all.start;
-    }
-    let start = all.start + segments[..case].iter().sum::<i64>() as usize;
-    start..start + segments[case] as usize
-}
-
-fn set_operands_to(op: Op, ir: &mut Ir, successor: usize, values: &[Value]) {
-    let Some(case) = successor.checked_sub(1) else { return ir.set_operand_group(op, 1, values) };
-    let switch = Switch::wrap(op);
-    let (mut segments, mut operands) = (switch.case_operand_segments(ir).to_vec(), switch.case_operands(ir).to_vec());
-    let start = segments[..case].iter().sum::<i64>() as usize;
-    operands.splice(start..start + segments[case] as usize, values.iter().copied());
-    segments[case] = values.len() as i64;
-    ir.set_operand_group(op, 2, &operands);
-    switch.set_case_operand_segments(ir, DenseI32::from(segments));
-}
-
-fn taken(op: Op, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
-    let Some(values) = Switch::wrap(op).case_values(ir) else { return Some(0) };
-    let flag = constants[0].filter(|flag| flag.as_int().is_some())?;
-    Some(values.as_dense()?.iter().position(|value| value == flag).map_or(0, |case| case + 1))
 }

@@ -6,8 +6,9 @@ use tahr_ir::{
 };
 
 use super::calls::{CallIntrinsic, Invoke, argument_range};
-use super::control::{parse_typed_operands, segment_sizes, segments};
+use super::control::parse_typed_operands;
 use super::{CConv, Call, TailCallKind, void_type};
+use crate::segments;
 
 /// `["tag"(%a, %b : i32, i32), ...]` as it was read.
 #[derive(Default)]
@@ -48,7 +49,7 @@ fn print_bundles(op: Op, p: &mut Printer, before: &str) {
     p.list(
         "[",
         "]",
-        tags.iter().zip(segments(operands, segment_sizes(op, ir, "op_bundle_sizes"))),
+        tags.iter().zip(segments::ranges(op, ir, "op_bundle_sizes", 0).filter_map(|range| operands.get(range))),
         |p, (&tag, values)| {
             p.attr(tag);
             p.text("(");

@@ -8,10 +8,10 @@ use tahr_ir::{Attr, DenseI32, FlatSymbol, Ir, LocationKind, Op, Property, Result
 use super::attrs::rules::{ACCESS_GROUPS, ALIAS_SCOPES, DICTIONARIES, MEMORY_EFFECTS, STRINGS, TBAA_TAGS};
 use super::attrs::{AsmDialect, schemas};
 use super::call_syntax::{parse_call, parse_intrinsic, print_call, print_intrinsic};
-use super::control::verify_segments;
 use super::types::constraints::VALUE;
 use super::unwinding::Landingpad;
 use super::{CConv, DIALECT, FastMath, Func, FuncType, TailCallKind, is_ptr};
+use crate::segments;
 
 tahr_ir::ops! {
     family Calling {
@@ -99,7 +99,7 @@ pub(super) fn argument_range(op: Op, ir: &Ir) -> Range<usize> {
 /// Checks the operand bundles, which are an op's last named operand.
 pub(super) fn verify_bundles(op: Op, ir: &Ir) -> Result {
     let count = op.attr(ir, "op_bundle_tags").and_then(Attr::as_array).map_or(0, <[_]>::len);
-    verify_segments(op, ir, "op_bundle_sizes", op.operand_group(ir, op.def(ir).operands.len() - 1), count)
+    segments::verify(op, ir, "op_bundle_sizes", op.operand_group(ir, op.def(ir).operands.len() - 1), count)
 }
 
 fn verify_call(op: Op, ir: &Ir) -> Result {

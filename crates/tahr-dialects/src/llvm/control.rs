@@ -1,16 +1,13 @@
 //! The ops that end a block.
 
-use std::ops::Range;
-
 use tahr_ir::constraints::{ANY, SIGNLESS};
 use tahr_ir::interfaces::Branch;
-use tahr_ir::{
-    Attr, Dense, DenseI32, Directive, IBig, Ir, Op, Operand, ParsedFields, Parser, Result, Type, Value, ensure,
-};
+use tahr_ir::{Attr, Dense, DenseI32, Directive, IBig, Ir, Op, Operand, ParsedFields, Parser, Result, Type, ensure};
 
 use super::attrs::rules::LOOP;
 use super::types::constraints::VALUE;
 use super::{DIALECT, Func};
+use crate::segments;
 
 tahr_ir::ops! {
     /// Jumps.
@@ -40,7 +37,7 @@ tahr_ir::ops! {
         successors: { defaultDestination, caseDestinations* },
         properties: { case_operand_segments: DenseI32, case_values?: Attr, branch_weights?: DenseI32 },
         traits: [Pure, Terminator],
-        interfaces: [Branch { operands: switch_operands, set_operands: set_switch_operands, taken: taken_case }],
+        interfaces: [segments::SWITCH],
         format: "$value `:` type($value) `,` $defaultDestination (`(` $defaultOperands^ `:` type($defaultOperands) `)`)?
                  custom<CASES>(ref(type($value)), $case_values, $caseDestinations, $caseOperands, type($caseOperands),
                                $case_operand_segments) attr-dict",
@@ -62,69 +59,6 @@ impl Switch {
     pub fn cases(self, ir: &Ir) -> Vec<Attr> {
         self.case_values(ir).and_then(|values| Some(values.as_dense()?.iter().collect())).unwrap_or_default()
     }
-
-    /// The values for each successor, the default's first.
-    pub fn all_successor_operands(self, ir: &Ir) -> Vec<&[Value]> {
-        let cases = segments(self.case_operands(ir), &self.case_operand_segments(ir));
-        [self.default_operands(ir)].into_iter().chain(cases).collect()
-    }
-}
-
-/// Cuts `values` into pieces of the given sizes, as far as they go.
-pub(super) fn segments<'a>(mut values: &'a [Value], sizes: &[i64]) -> Vec<&'a [Value]> {
-    sizes.iter().map_while(|&size| values.split_off(..usize::try_from(size).ok()?)).collect()
-}
-
-/// Checks that the property `name` cuts `values` into `count` pieces.
-pub(super) fn verify_segments(op: Op, ir: &Ir, name: &str, values: &[Value], count: usize) -> Result {
-    let sizes = segment_sizes(op, ir, name);
-    let fits = sizes.iter().all(|&size| size >= 0) && sizes.iter().sum::<i64>() == values.len() as i64;
-    ensure!(fits && sizes.len() == count, op, ir, "needs {count} sizes in '{name}' that add up to {}", values.len());
-    Ok(())
-}
-
-pub(super) fn segment_sizes(op: Op, ir: &Ir, name: &str) -> &'static [i64] {
-    op.attr(ir, name).and_then(|sizes| sizes.as_dense_array(Type::i32())).unwrap_or_default()
-}
-
-/// Where piece `index` lies among the operands, if the property `name` cuts up those from `start` on.
-pub(super) fn segment_range(op: Op, ir: &Ir, name: &str, start: usize, index: usize) -> Range<usize> {
-    if start == op.operands(ir).len() {
-        return start..start;
-    }
-    let mut sizes = segment_sizes(op, ir, name).iter().map(|&size| size.max(0) as usize);
-    let start = start + sizes.by_ref().take(index).sum::<usize>();
-    start..start + sizes.next().unwrap_or(0)
-}
-
-/// Replaces piece `index` of the named operand `group`, which the property `name` cuts up.
-pub(super) fn set_segment(op: Op, ir: &mut Ir, name: &str, group: usize, index: usize, values: &[Value]) {
-    let mut pieces = segments(op.operand_group(ir, group), segment_sizes(op, ir, name));
-    pieces[index] = values;
-    let sizes = Attr::dense_array(Type::i32(), pieces.iter().map(|piece| piece.len() as i64));
-    let all = pieces.concat();
-    ir.set_operand_group(op, group, &all);
-    ir.set_attr(op, name, Some(sizes));
-}
-
-const CASE_SIZES: &str = "case_operand_segments";
-
-fn switch_operands(op: Op, ir: &Ir, successor: usize) -> Range<usize> {
-    let default = op.operand_range(ir, 1);
-    successor.checked_sub(1).map_or(default.clone(), |case| segment_range(op, ir, CASE_SIZES, default.end, case))
-}
-
-fn set_switch_operands(op: Op, ir: &mut Ir, successor: usize, values: &[Value]) {
-    match successor.checked_sub(1) {
-        None => ir.set_operand_group(op, 1, values),
-        Some(case) => set_segment(op, ir, CASE_SIZES, 2, case, values),
-    }
-}
-
-fn taken_case(op: Op, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
-    let value = constants[0]?.as_int()?;
-    let case = op.cast::<Switch>(ir)?.cases(ir).iter().position(|case| case.as_int() == Some(value));
-    Some(case.map_or(0, |case| case + 1))
 }
 
 /// The `case_values` for integers of the type `ty`, which no cases do without.
@@ -209,7 +143,7 @@ fn verify_switch(op: Switch, ir: &Ir) -> Result {
         Some(values) => values.as_dense().is_some_and(|dense| dense.len() == count && dense.ty().scalar() == ty),
     };
     ensure!(fits, op, ir, "needs {count} integers of type {ty} in 'case_values', one for each case");
-    verify_segments(*op, ir, CASE_SIZES, op.case_operands(ir), count)?;
+    segments::verify(*op, ir, segments::SWITCH_SIZES, op.case_operands(ir), count)?;
     verify_weights(*op, ir)
 }
 

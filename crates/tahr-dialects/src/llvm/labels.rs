@@ -7,9 +7,10 @@ use tahr_ir::{Attr, DenseI32, Directive, Ir, Op, Result, SymbolTables, ensure};
 
 use super::attrs::rules::{BLOCK_ADDRESS, BLOCK_TAG, SHORT_BLOCK_ADDRESS, SHORT_BLOCK_TAG};
 use super::attrs::schemas;
-use super::control::{parse_targets, segment_range, segment_sizes, segments, set_segment, verify_segments};
+use super::control::parse_targets;
 use super::types::constraints::PTR;
 use super::{DIALECT, Func};
+use crate::segments;
 
 tahr_ir::ops! {
     /// Gives its block a number, by which `llvm.blockaddress` names it.
@@ -32,13 +33,13 @@ tahr_ir::ops! {
         properties: { indbr_operand_segments: DenseI32 },
         traits: [Pure, Terminator],
         interfaces: [Branch {
-            operands: |op, ir, successor| segment_range(op, ir, SIZES, 1, successor),
-            set_operands: |op, ir, successor, values| set_segment(op, ir, SIZES, 1, successor, values),
+            operands: |op, ir| segments::ranges(op, ir, SIZES, 1).collect(),
+            set_operands: |op, ir, values| segments::set(op, ir, SIZES, 1, values),
             taken: |_, _, _| None,
         }],
         format: "$addr `:` type($addr) `,`
                  custom<TARGETS>($targets, $succOperands, type($succOperands), $indbr_operand_segments) attr-dict",
-        verify: |op: IndirectBr, ir| verify_segments(*op, ir, SIZES, op.succ_operands(ir), op.targets(ir).len()),
+        verify: |op: IndirectBr, ir| segments::verify(*op, ir, SIZES, op.succ_operands(ir), op.targets(ir).len()),
     }
 }
 
@@ -47,7 +48,7 @@ const SIZES: &str = "indbr_operand_segments";
 const TARGETS: Directive = Directive {
     parse: |p, fields| parse_targets(p, fields, 0, |_| Ok(())),
     print: |p, fields| {
-        let operands = segments(fields.values(1), segment_sizes(fields.op(), p.ir(), SIZES));
+        let operands = fields.op().all_successor_operands(p.ir());
         p.text("[");
         for (position, (&block, values)) in fields.successors(0).iter().zip(operands).enumerate() {
             p.text(if position == 0 { "" } else { "," });
@@ -65,8 +66,9 @@ fn verify_address(op: BlockAddress, ir: &Ir, tables: &mut SymbolTables) -> Resul
     let Some(address) = schemas::BLOCK_ADDRESS.view(op.block_addr(ir)) else { return Ok(()) };
     let function = address.get("function").and_then(|name| tables.resolve(ir, *op, name)?.cast::<Func>(ir));
     let function = function.ok_or_else(|| op.error(ir, "must name an 'llvm.func'"))?;
-    let mut tags = function.body(ir).ops(ir).filter_map(|inner| inner.cast::<BlockTag>(ir));
-    ensure!(tags.any(|tag| Some(tag.tag(ir)) == address.get("tag")), op, ir, "names a tag that its function lacks");
+    let tags = || function.body(ir).ops(ir).filter_map(|inner| Some(inner.cast::<BlockTag>(ir)?.tag(ir)));
+    let is_known = address.get("tag").is_some_and(|tag| tables.has_label(*function, tag, tags));
+    ensure!(is_known, op, ir, "names a tag that its function lacks");
     Ok(())
 }
 

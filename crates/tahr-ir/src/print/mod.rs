@@ -94,7 +94,13 @@ impl<'a> Printer<'a> {
     /// Starts a new line at the current indentation.
     pub fn newline(&mut self) {
         self.out.push('\n');
-        self.out.extend(std::iter::repeat_n("  ", self.indent));
+        static SPACES: LazyLock<String> = LazyLock::new(|| " ".repeat(1024));
+        let (mut missing, spaces) = (2 * self.indent, SPACES.as_str());
+        while missing > 0 {
+            let piece = &spaces[..missing.min(spaces.len())];
+            self.out.push_str(piece);
+            missing -= piece.len();
+        }
     }
 
     /// Runs `body` with new lines indented one step more.

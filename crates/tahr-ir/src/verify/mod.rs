@@ -152,8 +152,8 @@ fn check_successor_operands(op: Op, ir: &Ir) -> Result {
     if op.interface::<Branch>(ir).is_none() {
         return Ok(());
     }
-    for (position, block) in op.successors(ir).iter().enumerate() {
-        let (given, wanted) = (op.successor_operands(ir, position).unwrap_or_default(), block.arguments(ir));
+    for (position, (block, given)) in op.successors(ir).iter().zip(op.all_successor_operands(ir)).enumerate() {
+        let wanted = block.arguments(ir);
         let fits = given.iter().map(|value| value.ty(ir)).eq(wanted.iter().map(|value| value.ty(ir)));
         ensure!(
             fits,

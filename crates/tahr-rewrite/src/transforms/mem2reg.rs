@@ -263,16 +263,18 @@ impl Promotion {
             let Some((op, branch)) = block.last(ir).and_then(|op| Some((op, op.interface::<Branch>(ir)?))) else {
                 continue;
             };
-            for (position, successor) in op.successors(ir).to_vec().into_iter().enumerate() {
+            let mut passed: Vec<_> = op.all_successor_operands(ir).into_iter().map(<[Value]>::to_vec).collect();
+            let mut changed = false;
+            for (values, successor) in passed.iter_mut().zip(op.successors(ir).to_vec()) {
                 let merges = self.merges_at.get(&successor).into_iter().flatten().map(|&merge| &self.merges[merge]);
                 let source =
                     |merge: &Merge| (merge.slot, merge.incoming.get(&block).copied().unwrap_or(Source::Undefined));
                 let sources: Vec<_> = merges.filter(|merge| merge.argument.is_some()).map(source).collect();
-                if !sources.is_empty() {
-                    let mut values = op.successor_operands(ir, position).unwrap_or_default().to_vec();
-                    values.extend(sources.into_iter().map(|(slot, source)| self.value(ir, slot, source)));
-                    (branch.set_operands)(op, ir, position, &values);
-                }
+                changed |= !sources.is_empty();
+                values.extend(sources.into_iter().map(|(slot, source)| self.value(ir, slot, source)));
+            }
+            if changed {
+                (branch.set_operands)(op, ir, &passed);
             }
         }
         for slot in &self.slots {

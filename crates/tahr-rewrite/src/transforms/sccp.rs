@@ -174,8 +174,9 @@ impl<'a> Solver<'a> {
     fn follow_branch(&mut self, op: Op) {
         let ir = self.ir;
         let taken = op.interface::<Branch>(ir).and_then(|branch| (branch.taken)(op, ir, &self.constants(op)));
+        let passed = op.all_successor_operands(ir);
         for position in taken.map_or(0..op.successors(ir).len(), |only| only..only + 1) {
-            self.reach(op.successors(ir)[position], op.successor_operands(ir, position).unwrap_or_default());
+            self.reach(op.successors(ir)[position], passed[position]);
         }
     }
 

@@ -10,6 +10,8 @@ use crate::structured::{body, end, is_bare, replace_by_body};
 
 /// How many ops of a branch are searched for uses of the condition. It keeps deep nests linear.
 const SEARCHED_OPS: usize = 512;
+/// The most results that neighbours are joined into. It keeps long rows linear.
+const MAX_JOINED_RESULTS: usize = 32;
 
 fn yields(op: Op, ir: &Ir) -> Vec<Op> {
     let blocks = op.regions(ir).iter().flat_map(|region| region.blocks(ir));
@@ -112,6 +114,9 @@ fn region_around(user: Op, op: Op, ir: &Ir) -> Option<Region> {
 /// Two neighbours with the same or opposite conditions become one.
 pub(crate) fn join_neighbours(second: If, b: &mut Builder) -> Option<()> {
     let first = second.prev(b)?.cast::<If>(b).filter(|first| !first.parent_region(b).is_some_and(|r| r.is_graph(b)))?;
+    if first.results(b).len() + second.results(b).len() > MAX_JOINED_RESULTS {
+        return None;
+    }
     let (earlier, later) = (first.condition(b), second.condition(b));
     let mut sides = [second.then_region(b), second.else_region(b)];
     if negated(later, b) == Some(earlier) || negated(earlier, b) == Some(later) {
