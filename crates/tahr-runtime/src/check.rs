@@ -95,6 +95,16 @@ thread_local! {
 /// calls therefore needs a guard of its own around any compiled code that it calls in turn.
 pub unsafe fn guard(function: unsafe extern "C" fn(*mut u8), argument: *mut u8) -> Result<(), CheckFailure> {
     crate::gpu::route_failures();
+    // SAFETY: the caller's promise.
+    unsafe { catch(function, argument) }
+}
+
+/// [`guard`] for the runtime's own use, which does not draw the GPU's functions into an executable.
+///
+/// # Safety
+///
+/// As for [`guard`].
+pub(crate) unsafe fn catch(function: unsafe extern "C" fn(*mut u8), argument: *mut u8) -> Result<(), CheckFailure> {
     let guard = Guard::default();
     let outer = INNERMOST.replace(&guard);
     // SAFETY: the caller vouches for the function, and `guard` outlives the call.
@@ -108,7 +118,7 @@ pub unsafe fn guard(function: unsafe extern "C" fn(*mut u8), argument: *mut u8) 
 /// # Safety
 ///
 /// No frame between here and that guard may own a value with a destructor.
-unsafe fn raise(failure: CheckFailure) -> ! {
+pub(crate) unsafe fn raise(failure: CheckFailure) -> ! {
     // SAFETY: a guard is in `INNERMOST` only while its frame is live.
     let Some(guard) = (unsafe { INNERMOST.get().as_ref() }) else { failure.exit() };
     guard.failure.set(Some(failure));

@@ -15,10 +15,12 @@ mod memref;
 mod print;
 mod random;
 mod stdio;
+mod threads;
 
 pub use check::{CheckFailure, guard};
 pub use link::link_command;
 pub use stdio::flush_stdout;
+pub use threads::default_threads;
 
 /// The name and address of every C function of the runtime, as a JIT's symbol table wants them.
 ///
@@ -29,5 +31,6 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, *const u8)> {
     [check::symbols(), clock::symbols(), heap::symbols(), memref::symbols(), print::symbols(), random::symbols()]
         .into_iter()
         .flatten()
+        .chain(threads::symbols())
         .chain(gpu::symbols())
 }

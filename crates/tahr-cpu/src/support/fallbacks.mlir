@@ -209,3 +209,10 @@ llvm.func weak @memrefCopy(%element_size: i64, %source: !llvm.ptr, %target: !llv
       : (i64, i64, i64, !llvm.struct<(ptr, ptr)>, !llvm.struct<(ptr, ptr)>) -> ()
   llvm.return
 }
+
+// With no pool, the caller runs all shares of a parallel loop.
+llvm.func weak @tahr_run_shares(%body: !llvm.ptr, %captures: !llvm.ptr, %shares: i64, %threads: i64) {
+  %first = llvm.mlir.constant(0 : i64) : i64
+  llvm.call %body(%captures, %first, %shares) : !llvm.ptr, (!llvm.ptr, i64, i64) -> ()
+  llvm.return
+}

@@ -1,5 +1,7 @@
 //! Failed checks return to the innermost guard of their thread.
 
+mod threads;
+
 use std::ffi::{CStr, c_char};
 use std::sync::Barrier;
 use std::{ptr, thread};
