@@ -7,6 +7,7 @@ mod fast_math;
 mod hoist;
 mod linear;
 mod parallelize;
+mod raise;
 mod registers;
 mod scalar_replacement;
 mod threads;
@@ -17,8 +18,10 @@ pub use contract::CONTRACT_FLOATS;
 pub use fast_math::ASSUME_FAST_MATH;
 pub use hoist::{AFFINE_LICM, hoist_invariants};
 pub use parallelize::{AFFINE_PARALLELIZE, parallelize};
+pub use raise::RAISE_SCF_TO_AFFINE;
 pub use scalar_replacement::{AFFINE_SCALREP, replace_scalars};
 use tahr_rewrite::PassDef;
+pub use threads::{OUTLINE_SHARES, SHARE_LOOPS};
 pub use vectorize::VECTORIZE_LOOPS;
 
 /// Every pass of this crate.
@@ -30,6 +33,9 @@ pub static PASSES: &[&PassDef] = &[
     &analysis::ASSUME_NO_ALIAS,
     &analysis::INFER_NO_ALIAS,
     &CONTRACT_FLOATS,
+    &OUTLINE_SHARES,
+    &RAISE_SCF_TO_AFFINE,
+    &SHARE_LOOPS,
     &VECTORIZE_LOOPS,
     &transform::SCHEDULE_LOOPS,
     &transform::AFFINE_LOOP_COALESCING,

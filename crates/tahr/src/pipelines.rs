@@ -1,5 +1,7 @@
 //! The passes that `tahr run` and `tahr build` choose.
 
+use std::num::NonZeroUsize;
+
 use tahr_dialects::arith::FastMath;
 use tahr_ir::Context;
 use tahr_ptx::Chip;
@@ -84,6 +86,9 @@ pub struct CompileOptions {
     pub cache_bytes: u32,
     /// Whether a product and a sum are one instruction.
     pub has_fused_multiply_add: bool,
+    /// How many threads run a parallel loop. `None` leaves that to the runtime, which reads `TAHR_NUM_THREADS` or
+    /// counts the cores. With 1, the code does not call the runtime's pool, as LLVM IR must not.
+    pub threads: Option<NonZeroUsize>,
     /// What runs the kernels.
     pub processor: Processor,
     /// The GPU that kernels are compiled for, unless their module names its own.
@@ -107,6 +112,7 @@ impl CompileOptions {
             wide_vector_bits: target.wide_vector_bits(max_vector_bits),
             cache_bytes: target.cache_bytes(),
             has_fused_multiply_add: target.has_fused_multiply_add(),
+            threads: None,
             processor: Processor::default(),
             chip: Chip::default(),
         }
@@ -164,13 +170,19 @@ impl CompileOptions {
         let widths = format!("vector-bits={} wide-bits={}", self.vector_bits, self.wide_vector_bits);
         let vectorize = format!("vectorize-loops{{{widths}}}");
         let contract = if self.has_fused_multiply_add { ",contract-floats" } else { "" };
+        let raise = "raise-scf-to-affine{unfold-parallel}";
         let schedule = format!(
-            "canonicalize,loop-invariant-code-motion,cse,schedule-loops{{{widths} cache-bytes={}}}{contract}",
+            "canonicalize,loop-invariant-code-motion,cse,{raise},schedule-loops{{{widths} cache-bytes={}}}{contract}",
             self.cache_bytes
         );
+        let threads = self.threads.map_or(0, |threads| threads.get().min(1024));
+        let threads = if self.processor == Processor::Cpu { threads } else { 1 };
+        let share = format!("share-loops{{threads={threads}}}");
         let on_functions = [
             (Level::O3, &schedule[..]),
-            (Level::O1, "canonicalize,lower-affine,canonicalize,cse"),
+            (Level::O1, "canonicalize"),
+            (Level::O3, &share),
+            (Level::O1, "lower-affine,canonicalize,cse"),
             (Level::O2, "loop-invariant-code-motion,cse"),
             (Level::O3, &vectorize),
             (Level::O1, "expand-strided-metadata,lower-affine,canonicalize,cse"),
@@ -191,6 +203,7 @@ impl CompileOptions {
         steps.extend((!chosen.is_empty()).then(|| format!("func.func({})", chosen.join(","))));
         // Last, so that the loop passes see indices as they were written, and invariant ops have left their loops.
         steps.extend(saturate("arith,math"));
+        steps.extend((self.level == Level::O3 && threads != 1).then(|| format!("outline-shares{{threads={threads}}}")));
         steps
     }
 }

@@ -36,7 +36,7 @@ struct Common {
     /// Promises that no memref argument overlaps another, or a global
     #[arg(long)]
     assume_no_alias: bool,
-    /// The most threads to use [default: one for each core]
+    /// The most threads to use [default: TAHR_NUM_THREADS, or one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Libraries whose functions the program may call
@@ -156,11 +156,17 @@ impl Common {
         Ok(Program { input, module })
     }
 
-    fn lowered(&self, purpose: Purpose) -> Outcome<Program> {
-        self.transformed(purpose, CompileOptions::pipeline)
+    /// `may_share` says whether the program could ever have several threads.
+    fn lowered(&self, purpose: Purpose, may_share: bool) -> Outcome<Program> {
+        self.transformed(purpose, may_share, CompileOptions::pipeline)
     }
 
-    fn transformed(&self, purpose: Purpose, passes: fn(&CompileOptions) -> Pipeline) -> Outcome<Program> {
+    fn transformed(
+        &self,
+        purpose: Purpose,
+        may_share: bool,
+        passes: fn(&CompileOptions) -> Pipeline,
+    ) -> Outcome<Program> {
         if self.target == Processor::Cpu && self.chip.is_some() {
             return Err(complain(WRONG_CALL, "--chip names a GPU, so it needs --target cuda or --target cuda-sim"));
         }
@@ -170,6 +176,7 @@ impl Common {
         }
         let mut options = CompileOptions::for_target(&self.machine(), self.max_vector_bits);
         options.level = self.level;
+        options.threads = if may_share { self.threads } else { Some(NonZeroUsize::MIN) };
         options.fast_math = self.fast_math.unwrap_or_default();
         options.assume_no_alias = self.assume_no_alias;
         (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
@@ -212,7 +219,8 @@ impl Run {
         if !common.machine().is_host() {
             return Err(complain(WRONG_CALL, "this machine cannot run code for that triple; use 'tahr build'"));
         }
-        let program = common.lowered(Purpose::Program)?;
+        let threads = common.threads.unwrap_or_else(tahr_runtime::default_threads);
+        let program = common.lowered(Purpose::Program, threads.get() > 1)?;
         let jit = program.check(Jit::compile(&program.module, &common.back_end_options()))?;
         // As under its own executable, a program that prints for ever ends when its reader does.
         // SAFETY: the default action has no handler that could be unsound.
@@ -253,12 +261,14 @@ impl Build {
         {
             return Err(complain(WRONG_CALL, "the output would overwrite the program"));
         }
+        // Only an executable for this machine has the runtime's pool. A listing shows the code of one.
+        let has_pool = common.machine().is_host() && matches!(self.emit, Emit::Exe | Emit::Asm | Emit::Clif);
         let program = match self.emit {
             Emit::Mlir => common.read(Purpose::Module),
-            Emit::Exe => common.lowered(Purpose::Program),
-            Emit::Lib => common.lowered(Purpose::Library),
-            Emit::Ptx => common.transformed(Purpose::Module, CompileOptions::kernel_pipeline),
-            _ => common.lowered(Purpose::Module),
+            Emit::Exe => common.lowered(Purpose::Program, has_pool),
+            Emit::Lib => common.lowered(Purpose::Library, has_pool),
+            Emit::Ptx => common.transformed(Purpose::Module, has_pool, CompileOptions::kernel_pipeline),
+            _ => common.lowered(Purpose::Module, has_pool),
         }?;
         let (module, machine, options) = (&program.module, &common.machine(), &common.back_end_options());
         let contents = program.check(match self.emit {

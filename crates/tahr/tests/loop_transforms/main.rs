@@ -1,11 +1,15 @@
 //! Seeded random nests must compute the same after each loop pass, and after sequences of them, as they do unoptimised.
 //! `TAHR_SEEDS=1000..3000 cargo test --test loop_transforms -- --nocapture` runs a long campaign.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod library;
 mod nests;
 mod program;
+mod raising;
 mod random;
 mod scheduler;
+mod threads;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -70,7 +74,9 @@ fn transformed(context: &Context, passes: &str, kernel: &str) -> Result<String, 
 fn agree(context: &Context, kernels: &[&str]) -> Result<Vec<bool>, String> {
     let (mut lowering, mut options) = (CompileOptions::default(), Options::default());
     (lowering.level, options.optimize) = (Level::O0, false);
-    let jit = Jit::compile(&run(context, &lowering.pipeline(), &program::around(kernels))?, &options).unwrap();
+    let mut passes = Pipeline::parse(&tahr::passes(), "outline-shares{threads=3}").unwrap();
+    passes.append(lowering.pipeline());
+    let jit = Jit::compile(&run(context, &passes, &program::around(kernels))?, &options).unwrap();
     // SAFETY: every subscript of a generated nest is within its memref, and a pass must keep it so.
     let Ok(Returned::I32(differences)) = (unsafe { jit.run_entry("main") }) else { return Err("no result".into()) };
     Ok((0..kernels.len()).map(|position| differences >> position & 1 == 0).collect())
