@@ -98,3 +98,44 @@ func.func @cell(%x: memref<?xf32> {llvm.noalias}, %total: memref<f32>, %n: index
   }
   return
 }
+
+// No tile: the load of %A takes the counter of the columns, yet is no vector.
+func.func @ignored_counter(%A: memref<64x64xi32> {llvm.noalias}, %C: memref<64x64xi32>) {
+  affine.for %j = 0 to 64 {
+    // CHECK: :[[@LINE+1]]:5: remark: loop keeps 1 element in registers
+    affine.for %k = 0 to 64 {
+      %same = affine.apply affine_map<(k, j) -> (k)>(%k, %j)
+      %a = affine.load %A[0, %same] : memref<64x64xi32>
+      %c = affine.load %C[0, %j] : memref<64x64xi32>
+      %sum = arith.addi %c, %a : i32
+      affine.store %sum, %C[0, %j] : memref<64x64xi32>
+    }
+  }
+  return
+}
+
+// No tile: the condition cannot be computed, which is for the lowering to report.
+func.func @negative_divisor(%A: memref<64x64xi32> {llvm.noalias}, %y: memref<64xi32>) {
+  affine.for %k = 0 to 64 {
+    affine.for %j = 0 to 64 {
+      affine.if affine_set<(k) : (k floordiv -2 >= 0)>(%k) {
+        %a = affine.load %A[%k, %j] : memref<64x64xi32>
+        affine.store %a, %y[%j] : memref<64xi32>
+      }
+    }
+  }
+  return
+}
+
+// No wavefront: it would walk to the far end of the minimum.
+func.func @capped_sweep(%A: memref<?x?xf64>, %n: index) {
+  affine.for %i = 1 to 100 {
+    affine.for %j = 1 to min affine_map<()[n] -> (n, 1000000000000)>()[%n] {
+      %left = affine.load %A[%i, %j - 1] : memref<?x?xf64>
+      %above = affine.load %A[%i - 1, %j] : memref<?x?xf64>
+      %next = arith.subf %above, %left : f64
+      affine.store %next, %A[%i, %j] : memref<?x?xf64>
+    }
+  }
+  return
+}

@@ -40,7 +40,7 @@ pub(super) struct Plan {
 }
 
 /// Whether every division is by a positive number.
-fn is_defined(expr: AffineExpr) -> bool {
+pub(super) fn is_defined(expr: AffineExpr) -> bool {
     expr.nodes().all(|node| match *node.kind() {
         AffineKind::Binary(AffineBinary::Add | AffineBinary::Mul, ..) => true,
         AffineKind::Binary(_, _, divisor) => divisor.as_constant() > Some(0),
@@ -119,6 +119,9 @@ impl Candidates<'_> {
             }
         }
         let variations = Variations::of(ir, root, rows, columns)?;
+        // An access that takes the counter and ignores it, as `%A[%j - %j]` does, would be taken for a vector.
+        let agrees = |place: &Place| variations.among(place.op.operands(ir)).by_lane == place.follows(column.counter);
+        profile.places.iter().all(agrees).then_some(())?;
         let shape = Shape::choose(ir, (root, innermost), (row, column), (profile, &variations), self.machine)?;
 
         let is_large = |place: &Place| profile.footprint(ir, place, |_| true) > 2 * self.machine.cache_bytes;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use tahr_dialects::affine::{Apply, For, If, Load, Store, Yield};
 use tahr_ir::{Ir, Op, Traits, Value};
 
+use super::plan::is_defined;
 use crate::registers::is_lane_type;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -65,7 +66,9 @@ impl Variations {
         } else if let Some(store) = op.cast::<Store>(ir) {
             is_fixed(store.memref(ir)) && self.among(store.indices(ir)) == self.full && is_element(store.value(ir))
         } else if let Some(choice) = op.cast::<If>(ir) {
-            own == Variation::default() && choice.else_region(ir).is_empty(ir)
+            own == Variation::default()
+                && choice.else_region(ir).is_empty(ir)
+                && choice.condition(ir).constraints().all(|(expr, _)| is_defined(expr))
         } else if op.is::<Yield>(ir) {
             all_data(op.operands(ir))
         } else if own.by_lane && !op.is::<Apply>(ir) {

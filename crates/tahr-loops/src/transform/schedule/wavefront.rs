@@ -47,6 +47,8 @@ impl Scheduler<'_, '_> {
         let lower = End::Least.among(ranges().flat_map(|range| range.lower.clone()));
         let upper = End::Greatest.among(ranges().flat_map(|range| range.upper.clone()));
         (sweeps.iter().chain([&root]).all(is_plain) && can_be_one(&lower) && can_be_one(&upper)).then_some(())?;
+        // The front would go on to the far end of a `min` or `max`, however short the sweeps are.
+        ranges().all(|range| range.bounds().count() == 2).then_some(())?;
 
         let is_flat = !sweeps.iter().any(|&op| holds_loops(ir, op));
         let is_repeated = profile.hot().all(|place| !place.follows(time.counter));
