@@ -107,3 +107,21 @@ func.func @versioned(%a: !row, %b: !row, %n: index, %x: i32, %y: i32) {
   }
   return
 }
+
+// The view is out of scope where a test would have to stand.
+// CHECK-LABEL: func @view_in_a_branch
+// CHECK: affine.for
+// CHECK-NEXT: affine.load %arg0[0]
+func.func @view_in_a_branch(%a: !row, %b: !row, %c: !row {llvm.noalias}, %condition: i1) {
+  %first = affine.load %a[0] : !row
+  scf.if %condition {
+    %view = memref.reinterpret_cast %b to offset: [0], sizes: [4], strides: [1] : !row to memref<4xi32>
+    affine.store %first, %view[0] : memref<4xi32>
+  }
+  affine.for %i = 0 to 8 {
+    // expected-remark-re @+1 {{affine.load not removed: {{.*}} not all memrefs are known early enough}}
+    %again = affine.load %a[0] : !row
+    affine.store %again, %c[%i] : !row
+  }
+  return
+}

@@ -49,13 +49,15 @@ impl Overlap {
         overlaps
     }
 
-    /// Whether the test can stand before `op`, given that the memrefs are used in `op` or after it in its block.
+    /// Whether the test can stand before `op`, given that the memrefs are used somewhere inside a block around it.
     pub(crate) fn is_known_before(self, ir: &Ir, op: Op) -> bool {
         self.memrefs().into_iter().all(|memref| {
-            let is_after = |maker: Op| maker == op || (maker.block(ir) == op.block(ir) && op.is_before(ir, maker));
-            let mut around = memref.op(ir).into_iter().chain(memref.block(ir).and_then(|block| block.parent(ir)));
-            let outermost_is_after = |inner: Op| std::iter::once(inner).chain(inner.ancestors(ir)).any(is_after);
-            memref.defined_by::<memref::GetGlobal>(ir).is_some() || !around.any(outermost_is_after)
+            let home = memref.block(ir).and_then(|block| block.region(ir));
+            let beside = std::iter::once(op).chain(op.ancestors(ir)).find(|around| around.parent_region(ir) == home);
+            let is_made_before = |user: Op| {
+                memref.op(ir).is_none_or(|maker| maker.block(ir) != user.block(ir) || maker.is_before(ir, user))
+            };
+            memref.defined_by::<memref::GetGlobal>(ir).is_some() || beside.is_some_and(is_made_before)
         })
     }
 }

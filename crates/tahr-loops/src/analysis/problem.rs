@@ -58,6 +58,9 @@ impl Row {
     }
 }
 
+/// Rows that must all hold, each with whether it is an equality.
+type Constraints = Vec<(Row, bool)>;
+
 /// A column that is no dimension.
 struct Column {
     /// A free symbol has none.
@@ -75,10 +78,9 @@ pub(super) struct Problem<'a> {
     /// Variables up to this level are the same on both sides.
     shared: usize,
     variables: Vec<Column>,
-    /// Each with whether it is an equality.
-    rows: Vec<(Row, bool)>,
+    rows: Constraints,
     /// Of each list of alternatives, one must hold.
-    choices: Vec<Vec<Vec<(Row, bool)>>>,
+    choices: Vec<Vec<Constraints>>,
 }
 
 impl<'a> Problem<'a> {
