@@ -76,3 +76,35 @@ func.func @threaded(%x: f32) -> f32 {
   }
   return %all : f32
 }
+
+// The second row starts from nothing, and may overflow where the running sum did not.
+// CHECK-LABEL: @threaded_sum
+// CHECK-NEXT: affine.for {{.*}} step 2 iter_args(%[[TOTAL:.*]] = %arg1)
+// CHECK-NEXT: %[[ZERO:.*]] = arith.constant 0 : i32
+// CHECK-NEXT: %[[ROWS:.*]]:2 = affine.for {{.*}} iter_args(%{{.*}} = %[[TOTAL]], %{{.*}} = %[[ZERO]])
+// CHECK-NOT: overflow
+// CHECK: arith.addi %[[ROWS]]#0, %[[ROWS]]#1 :
+func.func @threaded_sum(%A: memref<8x9xi32>, %x: i32) -> i32 {
+  // expected-remark @+1 {{loop unrolled and jammed by 2}}
+  %all = affine.for %i = 0 to 8 iter_args(%outer = %x) -> i32 {
+    %row = affine.for %j = 0 to 9 iter_args(%inner = %outer) -> i32 {
+      %a = affine.load %A[%i, %j] : memref<8x9xi32>
+      %next = arith.addi %inner, %a overflow<nsw> : i32
+      affine.yield %next : i32
+    }
+    affine.yield %row : i32
+  }
+  return %all : i32
+}
+
+func.func @threaded_floats(%x: f32) -> f32 {
+  // expected-remark @+1 {{loop not unrolled and jammed: each inner loop waits for a carried value}}
+  %all = affine.for %i = 0 to 8 iter_args(%outer = %x) -> f32 {
+    %row = affine.for %j = 0 to 8 iter_args(%inner = %outer) -> f32 {
+      %next = arith.addf %inner, %x : f32
+      affine.yield %next : f32
+    }
+    affine.yield %row : f32
+  }
+  return %all : f32
+}
