@@ -129,6 +129,11 @@ fn number_in(job: &Job, name: &str, least: i64) -> tahr_ir::Result<i64> {
     Ok(numbers_in(job, name, least)?[0])
 }
 
+/// The value of an option that is only a limit, so that a very large one is as good as any other.
+fn limit_in(job: &Job, name: &str) -> tahr_ir::Result<i64> {
+    if job.integer(name) > LARGEST_STEP { Ok(LARGEST_STEP) } else { number_in(job, name, 0) }
+}
+
 /// `4 x 8`.
 fn listed(numbers: &[impl ToString], separator: &str) -> String {
     numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)

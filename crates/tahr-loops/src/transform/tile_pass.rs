@@ -7,7 +7,7 @@ use tahr_rewrite::{Job, OptionDef, PassDef};
 
 use super::inputs::{Inputs, mentions};
 use super::nests::{body_ops, holds_loops, loops_from_inside, nests_to_reorder, outermost_loops};
-use super::{distribute, listed, number_in, numbers_in, perfect_band, report, tile, tile_and_separate};
+use super::{distribute, limit_in, listed, number_in, numbers_in, perfect_band, report, tile, tile_and_separate};
 use crate::analysis::{Dependence, Nest, version};
 
 /// Tiles nests of affine loops.
@@ -23,7 +23,7 @@ pub static AFFINE_LOOP_TILE: PassDef =
 const SPARE_SIZE: i64 = 4;
 
 fn run(job: &mut Job) -> Result {
-    let (size, cache) = (number_in(job, "tile-size", 0)?, number_in(job, "cache-size", 0)? * 1024);
+    let (size, cache) = (number_in(job, "tile-size", 0)?, limit_in(job, "cache-size")? * 1024);
     let given = if size == 0 { numbers_in(job, "tile-sizes", 1)? } else { Vec::new() };
     let tile = if job.flag("separate") { tile_and_separate } else { tile };
     // Each loop with its depth, and the fewest loops that are worth tiling there.

@@ -9,7 +9,7 @@ use super::groups::{check_groups, check_growth, in_groups};
 use super::inputs::Inputs;
 use super::nests::loops_from_inside;
 use super::range::{End, Range, can_be_one, copy_round, offset_counter};
-use super::{Declinable, Transformed, number_in, report};
+use super::{Declinable, Transformed, limit_in, number_in, report};
 use crate::analysis::Obstacle;
 
 /// Unrolls innermost affine loops.
@@ -24,7 +24,7 @@ pub static AFFINE_LOOP_UNROLL: PassDef =
 
 fn run(job: &mut Job) -> Result {
     let factor = if job.integer("unroll-factor") == -1 { None } else { Some(number_in(job, "unroll-factor", 1)?) };
-    let threshold = number_in(job, "unroll-full-threshold", 0)?;
+    let threshold = limit_in(job, "unroll-full-threshold")?;
     if factor.is_none() && threshold > 0 {
         for op in loops_from_inside(job.ir, job.root) {
             if constant_count(job.ir, op).is_some_and(|count| count <= threshold) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tahr_dialects::{memref, vector};
 use tahr_ir::{EffectKind, Ir, Op, Value};
 
-use crate::analysis::{Obstacle, may_alias};
+use crate::analysis::{Obstacle, Overlap, may_alias};
 use crate::transform::Declinable;
 
 /// A larger op is taken to touch and use anything, so that looking at one takes constant time.
@@ -94,8 +94,35 @@ impl Footprint {
 
     /// Checks that `later`, which is of one op, may run before these ops.
     pub(super) fn check_overtaking(&self, ir: &Ir, later: &Self) -> Declinable<()> {
+        self.check_but_for(ir, later, |_, _| false)
+    }
+
+    /// The memrefs that must not overlap for `later` to run before these ops. Their test is to stand before `start`,
+    /// and its branches to hold these ops.
+    pub(super) fn tests_for_overtaking(&self, ir: &Ir, later: &Self, start: Op) -> Declinable<Vec<Overlap>> {
+        // What comes out of a branch may no longer be an operand of an affine map.
+        let mut results = self.ops.iter().flat_map(|op| op.results(ir));
+        let may_branch = !results.any(|result| result.ty(ir).is_index() || result.ty(ir).is_memref());
+        let mut overlaps = Vec::new();
+        self.check_but_for(ir, later, |ours, theirs| {
+            let overlap = Overlap::new(ir, ours.memref, theirs.memref)
+                .filter(|overlap| may_branch && ours.buffer != theirs.buffer && overlap.is_known_before(ir, start));
+            overlaps.extend(overlap);
+            overlap.is_some()
+        })?;
+        Ok(overlaps)
+    }
+
+    fn check_but_for(
+        &self,
+        ir: &Ir,
+        later: &Self,
+        mut is_tested: impl FnMut(&Touch, &Touch) -> bool,
+    ) -> Declinable<()> {
         let collides = |ours: &Touch| {
-            let clash = |theirs: &&Touch| (ours.writes || theirs.writes) && may_alias(ir, ours.memref, theirs.memref);
+            let clash = |theirs: &&Touch| {
+                (ours.writes || theirs.writes) && may_alias(ir, ours.memref, theirs.memref) && !is_tested(ours, theirs)
+            };
             Some((ours.op, later.touches.iter().find(clash)?.op, "may touch the same memory"))
         };
         let is_input = |op: &&Op| later.inputs.as_ref().is_none_or(|inputs| inputs.contains(op));

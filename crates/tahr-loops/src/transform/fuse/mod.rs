@@ -17,7 +17,7 @@ use tahr_ir::{Attr, Block, InsertPoint, Ir, Location, Op, Result, Type, Value, e
 use tahr_rewrite::{Job, OptionDef, PassDef};
 use temporary::Temporary;
 
-use super::{Declinable, Transformed, number_in, verdict};
+use super::{Declinable, Transformed, limit_in, number_in, verdict};
 use crate::analysis::{Obstacle, Overlap, Versioner, is_fallback};
 
 /// Fuses affine loops that work on the same memrefs.
@@ -44,7 +44,7 @@ fn run(job: &mut Job) -> Result {
         joins_producers: job.text("mode") != "sibling",
         joins_siblings: job.text("mode") != "producer",
         tolerance: tolerance.filter(|_| !job.flag("maximal")).unwrap_or(f64::INFINITY),
-        fast_memory: Some((space, number_in(job, "local-buf-threshold", 0)? * 1024)),
+        fast_memory: Some((space, limit_in(job, "local-buf-threshold")? * 1024)),
         ..Fuser::default()
     };
     fuser.fuse_inside(job.ir, job.root);
@@ -127,7 +127,7 @@ impl Fuser {
     fn fuse_with_later(&mut self, ir: &mut Ir, first: For) {
         let Ok(mut group) = Group::new(ir, first) else { return };
         let (mut members, mut behind) = (self.footprint(ir, *first).clone(), Footprint::default());
-        let (mut between, mut moved, mut attempts) = (Vec::new(), 0, 0);
+        let (mut between, mut moved, mut attempts, mut overlaps) = (Vec::new(), 0, 0, Vec::new());
         let later = std::iter::successors(first.next(ir), |op| op.next(ir)).filter(|op| op.next(ir).is_some());
         for op in later.take(WINDOW) {
             let own = self.footprint(ir, op).clone();
@@ -135,7 +135,9 @@ impl Fuser {
                 (self.joins_producers && members.feeds(&own)) || (self.joins_siblings && members.reads_like(&own));
             if let Some(candidate) = op.cast::<For>(ir).filter(|_| is_wanted && attempts < MOST_ATTEMPTS) {
                 attempts += 1;
-                let outcome = behind.check_overtaking(ir, &own).and_then(|()| group.add(ir, candidate));
+                let outcome = behind
+                    .tests_for_overtaking(ir, &own, *first)
+                    .and_then(|tests| group.add(ir, candidate).map(|()| overlaps.extend(tests)));
                 let Err(why) = outcome else {
                     members.add(&own);
                     moved = between.len();
@@ -151,10 +153,18 @@ impl Fuser {
         }
         let loops = group.loops();
         let [_, .., last] = loops[..] else { return };
-        let (before, after) = (InsertPoint::Before(*first), InsertPoint::after(ir, *last));
-        between[..moved].iter().for_each(|&(op, is_early)| ir.insert(op, if is_early { before } else { after }));
+        let (early, late): (Vec<(Op, bool)>, Vec<_>) = between[..moved].iter().partition(|pair| pair.1);
+        early.into_iter().for_each(|(op, _)| ir.insert(op, InsertPoint::Before(*first)));
         let locations: Vec<_> = loops[1..].iter().map(|op| op.location(ir)).collect();
-        let words = verdict("fused", " with an earlier one", &self.merge(ir, group));
+        // The copy for memrefs that overlap must have the ops that stay behind in their old places.
+        let all: Vec<_> = std::iter::successors(Some(*first), |&op| op.next(ir).filter(|_| op != *last)).collect();
+        let tests = Overlap::sorted([overlaps.clone(), group.overlaps()].concat());
+        let outcome = self.version(ir, &all, if overlaps.is_empty() { &[] } else { &tests }).and_then(|()| {
+            let after = InsertPoint::after(ir, *last);
+            late.into_iter().for_each(|(op, _)| ir.insert(op, after));
+            self.merge(ir, group).map(|fused| Transformed::new(fused.loops, tests.len()))
+        });
+        let words = verdict("fused", " with an earlier one", &outcome);
         self.remarks.extend(locations.into_iter().map(|location| (location, words.clone())));
     }
 

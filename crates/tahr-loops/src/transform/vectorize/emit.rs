@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use tahr_dialects::affine::{AppliedMap, Apply, For, If, Store, Yield};
-use tahr_dialects::arith::{self, AddI, CeilDivSI, FloorDivSI, MulI, Select, SubI};
+use tahr_dialects::arith::{self, AddI, AndI, CeilDivSI, CmpI, FloorDivSI, IntPredicate, MulI, Select, SubI, XOrI};
+use tahr_dialects::scf;
 use tahr_dialects::ub::Poison;
-use tahr_dialects::vector::{Broadcast, CreateMask, Gather, InBounds, Reduction, Scatter, TransferRead, TransferWrite};
+use tahr_dialects::vector::{
+    Broadcast, CombiningKind, CreateMask, Gather, InBounds, Reduction, Scatter, TransferRead, TransferWrite,
+};
 use tahr_ir::{
-    AffineBinary, AffineExpr, AffineKind, AffineMap, Attr, Block, Builder, Dense, InsertPoint, Ir, Mapping, Op,
-    OpState, Type, Value, with_stack,
+    AffineBinary, AffineExpr, AffineKind, AffineMap, Attr, Block, Builder, Constraint, Dense, InsertPoint, Ir, Mapping,
+    Op, OpState, Type, Value, with_stack,
 };
 
 use super::plan::{Access, Accumulator, Motion, Plan, is_integer_division};
@@ -22,11 +25,14 @@ struct Emitter<'a> {
     vectors: FxHashMap<Value, Value>,
     /// For each new loop so far: the op, and how many rounds are left unless each vector is whole.
     levels: Vec<(For, Option<Value>)>,
+    /// The lanes that are in the present branch, if it is one that not all take.
+    in_branch: Option<Value>,
 }
 
 /// Replaces the loops of `plan`, and gives the new ones.
 pub(super) fn emit(ir: &mut Ir, plan: &Plan) -> Vec<For> {
-    let mut emitter = Emitter { plan, scalars: Mapping::default(), vectors: FxHashMap::default(), levels: Vec::new() };
+    let (scalars, vectors, levels) = Default::default();
+    let mut emitter = Emitter { plan, scalars, vectors, levels, in_branch: None };
     let (root, b) = (plan.loops[0], &mut Builder::before(ir, plan.loops[0]));
     let mut inits = root.inits(b).to_vec();
     for (init, accumulator) in inits.iter_mut().zip(&plan.accumulators).filter(|pair| !pair.1.keeps_order) {
@@ -89,6 +95,9 @@ impl Emitter<'_> {
 
     /// The mask for a vector that has a dimension for each of these loops.
     fn mask(&self, b: &mut Builder, levels: &[usize]) -> Value {
+        if let Some(lanes) = self.in_branch {
+            return lanes;
+        }
         let shape: Vec<_> = levels.iter().map(|&level| self.plan.shape[level]).collect();
         let left = |(&level, &size): (&usize, &i64)| self.left(level).unwrap_or_else(|| arith::index(b, size));
         let bounds: Vec<_> = levels.iter().zip(&shape).map(left).collect();
@@ -102,7 +111,7 @@ impl Emitter<'_> {
     /// `live` in the lanes of rounds that the loops have, and `otherwise` in the rest.
     fn in_live_lanes(&self, b: &mut Builder, live: Value, otherwise: impl FnOnce(&mut Builder) -> Value) -> Value {
         let levels: Vec<_> = (0..self.plan.shape.len()).collect();
-        if levels.iter().all(|&level| self.left(level).is_none()) {
+        if self.in_branch.is_none() && levels.iter().all(|&level| self.left(level).is_none()) {
             return live;
         }
         let (mask, otherwise) = (self.mask(b, &levels), otherwise(b));
@@ -176,6 +185,8 @@ impl Emitter<'_> {
                 self.body(b, inner.body(b))
             });
             new.results(b).to_vec()
+        } else if let Some(choice) = op.cast::<If>(b).filter(|_| plan.varies(op.operands(b))) {
+            self.under_masks(b, choice)
         } else if let Some(choice) = op.cast::<If>(b) {
             let types: Vec<_> = op.results(b).iter().map(|result| self.vector_type(result.ty(b))).collect();
             let (inputs, set) = (looked_up(&self.scalars, op.operands(b)), choice.condition(b));
@@ -212,6 +223,34 @@ impl Emitter<'_> {
             }
             b.build(state).results(b).to_vec()
         }
+    }
+
+    /// Does both branches of a condition that differs from lane to lane, each for its own lanes.
+    fn under_masks(&mut self, b: &mut Builder, choice: If) -> Vec<Value> {
+        let (set, live) = (choice.condition(b), self.mask(b, &[0]));
+        let (mut holds, zero) = (live, arith::integer(b, self.vector_type(Type::index()), 0));
+        for (expr, constraint) in set.constraints() {
+            let predicate = if constraint == Constraint::Zero { IntPredicate::Eq } else { IntPredicate::Sge };
+            let value = self.expr(b, *choice, set.map(), expr);
+            let test = CmpI::emit(b, value, zero, predicate);
+            holds = AndI::emit(b, holds, test);
+        }
+        let types: Vec<_> = choice.results(b).iter().map(|result| self.vector_type(result.ty(b))).collect();
+        let [first, second] = [choice.then_region(b), choice.else_region(b)].map(|region| region.entry(b));
+        let chosen = first.map_or_else(Vec::new, |block| self.branch(b, block, holds, &types));
+        let Some(second) = second else { return chosen };
+        let fails = XOrI::emit(b, live, holds);
+        let others = self.branch(b, second, fails, &types);
+        chosen.into_iter().zip(others).map(|(own, other)| Select::emit(b, holds, own, other)).collect()
+    }
+
+    /// It runs only if it has a lane, since what is the same in all lanes is done without a mask.
+    fn branch(&mut self, b: &mut Builder, block: Block, lanes: Value, types: &[Type]) -> Vec<Value> {
+        let (around, has_lanes) = (self.in_branch.replace(lanes), Reduction::emit(b, lanes, None, CombiningKind::Or));
+        let nothing = |b: &mut Builder| types.iter().map(|&ty| Poison::emit(b, ty)).collect();
+        let new = scf::If::with_branches(b, types, has_lanes, |b| self.body(b, block), nothing);
+        self.in_branch = around;
+        new.results(b).to_vec()
     }
 
     /// The value in each lane of a part of the map that `op` applies.
@@ -260,7 +299,8 @@ impl Emitter<'_> {
         let in_bounds = InBounds(axes.iter().map(Option::is_none).collect());
         let mut moving: Vec<_> = (0..axes.len()).filter(|&level| axes[level].is_some()).collect();
         moving.sort_by_key(|&level| axes[level]);
-        let mask = (!access.ends_with_memref).then(|| self.mask(b, &moving));
+        let is_masked = !access.ends_with_memref || (self.in_branch.is_some() && !moving.is_empty());
+        let mask = is_masked.then(|| self.mask(b, &moving));
         let Some(stored) = stored else {
             let padding = Poison::emit(b, element);
             return Some(TransferRead::emit(b, ty, memref, &indices, padding, mask, map, in_bounds));

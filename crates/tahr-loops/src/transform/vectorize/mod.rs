@@ -27,13 +27,13 @@ pub static AFFINE_SUPER_VECTORIZE: PassDef =
             OptionDef::text(
                 "test-fastest-varying",
                 "",
-                "For each loop, the axis from the last that it must walk along",
+                "For each loop, the axis from the last that it must walk along; -1 for any",
             ),
             OptionDef::flag("vectorize-reductions", false, "Also vectorises loops that carry reductions"),
         ]);
 
 fn run(job: &mut Job) -> Result {
-    let (shape, axes) = (numbers_in(job, "virtual-vector-size", 1)?, numbers_in(job, "test-fastest-varying", 0)?);
+    let (shape, axes) = (numbers_in(job, "virtual-vector-size", 1)?, numbers_in(job, "test-fastest-varying", -1)?);
     let is_matched = axes.is_empty() || axes.len() == shape.len();
     ensure!(is_matched, job.root, job.ir, "cannot be vectorised: test-fastest-varying needs an axis for each size");
     let mut done = FxHashSet::default();

@@ -147,9 +147,11 @@ impl Plan {
                 return Err("has other bounds in each lane");
             }
             made.extend(inner.iter_args(ir));
-        } else if op.is::<If>(ir) {
-            if varies {
-                return Err("may take another branch in each lane");
+        } else if let Some(choice) = op.cast::<If>(ir) {
+            if varies && self.loops.len() > 1 {
+                return Err("may take another branch in each lane, which only vectors of one dimension can");
+            } else if self.varies(&op.operands(ir)[choice.condition(ir).map().dims()..]) {
+                return Err("has another symbol in each lane");
             }
         } else if op.is::<Store>(ir) || (varies && op.is::<Load>(ir)) {
             let access = self.access(ir, op).ok_or("reaches elements that are not evenly spaced along one axis")?;
@@ -206,14 +208,15 @@ impl Plan {
         Some(Access { memref, subscripts, motion: Motion::Block(axes), ends_with_memref })
     }
 
-    /// Whether each loop moves accesses only along the axis that is so far from the last.
+    /// Whether each loop moves accesses only along the axis that is so far from the last. With -1, any will do.
     pub(super) fn walks_along(&self, wanted: &[i64]) -> bool {
         self.accesses.values().all(|access| match &access.motion {
-            Motion::Strided(_) => wanted.is_empty(),
-            Motion::Block(axes) => axes
-                .iter()
-                .zip(wanted)
-                .all(|(axis, &wanted)| axis.is_none_or(|axis| (access.subscripts.len() - 1 - axis) as i64 == wanted)),
+            Motion::Strided(_) => wanted.iter().all(|&wanted| wanted < 0),
+            Motion::Block(axes) => {
+                axes.iter().zip(wanted).filter(|pair| *pair.1 >= 0).all(|(axis, &wanted)| {
+                    axis.is_none_or(|axis| (access.subscripts.len() - 1 - axis) as i64 == wanted)
+                })
+            }
         })
     }
 }
