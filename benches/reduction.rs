@@ -13,7 +13,7 @@ fn best_seconds(output: impl Fn() -> String) -> f64 {
 }
 
 fn main() -> std::io::Result<()> {
-    let (reordered, folder) = (include_str!("sum_relu.mlir"), tempfile::tempdir()?);
+    let (reordered, folder) = (include_str!("kernels/sum_relu.mlir"), tempfile::tempdir()?);
     let executable = folder.path().join("kernel");
     println!("{:10}{:34}{:>12}{:>12}{:>24}", "sum", "vectors", "LLVM", "Tahr", "Tahr's share of speed");
     let ordered = reordered.replace(" fastmath<reassoc,contract>", "");

@@ -139,3 +139,38 @@ func.func @capped_sweep(%A: memref<?x?xf64>, %n: index) {
   }
   return
 }
+
+func.func @transpose(%A: memref<1000x1000xf32> {llvm.noalias}, %B: memref<1000x1000xf32>) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop tiled for the cache: 64 x 64
+  affine.for %i = 0 to 1000 {
+    affine.for %j = 0 to 1000 {
+      %a = affine.load %A[%i, %j] : memref<1000x1000xf32>
+      affine.store %a, %B[%j, %i] : memref<1000x1000xf32>
+    }
+  }
+  return
+}
+
+func.func @running_sums(%A: memref<100x100xf32>) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop unrolled and jammed by 4
+  affine.for %i = 0 to 100 {
+    affine.for %j = 1 to 100 {
+      %before = affine.load %A[%i, %j - 1] : memref<100x100xf32>
+      %own = affine.load %A[%i, %j] : memref<100x100xf32>
+      %sum = arith.addf %before, %own : f32
+      affine.store %sum, %A[%i, %j] : memref<100x100xf32>
+    }
+  }
+  return
+}
+
+func.func @pairs(%A: memref<?xf32> {llvm.noalias}, %B: memref<?xf32>) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop has 1 of its inner loops unrolled fully
+  affine.for %i = 0 to 5000 {
+    affine.for %j = 0 to 2 {
+      %a = affine.load %A[%i * 3 + %j] : memref<?xf32>
+      affine.store %a, %B[%i * 2 + %j] : memref<?xf32>
+    }
+  }
+  return
+}

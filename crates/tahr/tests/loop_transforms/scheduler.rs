@@ -130,6 +130,28 @@ impl Generator {
         )
     }
 
+    /// Each row is computed in a scratch row, and then copied back.
+    fn through_scratch(&mut self) -> String {
+        let (rows, terms) = (self.rng.usize(4..20), self.header("%k", &[]));
+        let (ends, scratch) = ([(); 2].map(|()| self.pick(&[26, 26, 26, 26, 26, 26, 26, 30])), "%row[%j]");
+        let first = if self.one_in(6) { String::new() } else { self.store("%x", scratch) };
+        let (update, last) =
+            (self.update(scratch, true).replace("%A[%k, %i", "%A[%i, %k"), self.rescale(scratch, "%A[%i, %j]"));
+        let kept = self.rescale(scratch, "%B[0, %j]");
+        let (array, row) = (&self.array, format!("memref<{SIZE}x{}>", self.element));
+        let nest = format!(
+            "affine.for %i = 2 to {rows} {{
+              affine.for %j = 2 to {} {{ {first} {terms} {{ {update} }} }}
+              affine.for %j = 2 to {} {{ {last} }}
+            }}
+            affine.for %j = 0 to {SIZE} {{ {kept} }}",
+            ends[0], ends[1]
+        );
+        let start =
+            format!("%row = memref.alloca() : {row}\naffine.for %j = 0 to {SIZE} {{ {} }}", self.store("%x", scratch));
+        (start + &nest).replace(&format!("{scratch} : {array}"), &format!("{scratch} : {row}"))
+    }
+
     fn sweep(&mut self, from: &str, to: &str, is_flat: bool) -> String {
         let (mut body, mut sum) = (String::new(), "%x".to_owned());
         for _ in 0..self.rng.usize(2..5) {
@@ -163,6 +185,7 @@ fn program(seed: u64) -> String {
     let nest = match seed % 8 {
         0 | 4 => g.stencil(),
         1 => g.solve(),
+        5 => g.through_scratch(),
         _ => g.product(),
     };
     let (bits, sizes) = (&element[1..], if array.contains('?') { "%size, %size" } else { "" });
@@ -262,7 +285,7 @@ fn outcome(text: &str, level: Level, bits: u32) -> (Returned, String) {
 #[test]
 fn scheduled_nests_keep_their_results() {
     let number = |name, otherwise| std::env::var(name).map_or(otherwise, |number| number.parse().unwrap());
-    let (first, seeds, mut remarks) = (number("TAHR_FIRST_SEED", 0), number("TAHR_SEEDS", 40), String::new());
+    let (first, seeds, mut remarks) = (number("TAHR_FIRST_SEED", 0), number("TAHR_SEEDS", 48), String::new());
     for seed in first..first + seeds {
         let text = program(seed);
         let (result, own) = outcome(&text, Level::O3, [512, 256, 512, 256, 128][seed as usize % 5]);
@@ -277,6 +300,7 @@ fn scheduled_nests_keep_their_results() {
         "distributed",
         "in registers",
         "earlier rounds",
+        "scratch row",
     ]
     .map(|words| (words, remarks.matches(words).count()));
     println!("{counts:?}");

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tahr_dialects::affine::{For, Load, Store};
 use tahr_ir::{AffineExpr, Ir, Op, Value};
 
-use super::super::inputs::{Inputs, mentions, slope};
+use super::super::inputs::{Inputs, difference, mentions, replaced, slope};
 use super::super::range::Range;
 
 /// The rounds that a loop is taken to have if its bounds do not tell.
@@ -101,22 +101,16 @@ impl Profile {
         })
     }
 
-    /// Whether a loop just inside `root` adds up what depends on `root` and what does not.
-    pub fn has_sums_to_jam(&self, root: For, ir: &Ir) -> bool {
-        let (outer, is_flat) = (&self.loops[&root], self.places.iter().all(|place| place.loops.len() <= 2));
-        let is_sum = |inner: For| {
-            let stays = |place: &Place| place.loops[0] == inner && !place.follows(self.loops[&inner].counter);
-            !inner.results(ir).is_empty() || self.hot().any(|place| stays(place) && place.op.is::<Store>(ir))
-        };
-        let is_shared = |place: &Place| {
-            let inner = place.loops[0];
-            inner != root && place.follows(self.loops[&inner].counter) && !place.follows(outer.counter) && is_sum(inner)
-        };
-        let is_own = |place: &Place| place.loops.iter().all(|op| place.follows(self.loops[op].counter));
-        is_flat
-            && root.walk(ir).nth(40).is_none()
-            && outer.count >= 4 * super::JAMMED_ROUNDS as u64
-            && self.hot().any(is_shared)
-            && self.hot().any(is_own)
+    /// Whether an innermost loop reads what its round before has stored.
+    pub fn has_recurrence(&self, ir: &Ir) -> bool {
+        self.hot().filter(|store| store.op.is::<Store>(ir)).any(|store| {
+            let counter = self.loops[&store.loops[0]].counter;
+            let is_from_before = |(&read, &written): (&AffineExpr, &AffineExpr)| {
+                difference(read, replaced(written, &[(counter, counter - 1)])) == Some(0)
+            };
+            let mut loads = self.places.iter().filter(|load| load.memref == store.memref && load.op.is::<Load>(ir));
+            store.follows(counter)
+                && loads.any(|load| load.subscripts.iter().zip(&store.subscripts).all(is_from_before))
+        })
     }
 }

@@ -1,12 +1,14 @@
 //! The scheduler: chooses the transforms for each loop nest, from the outside in.
 //!
 //! It tries a [register tile](plan), then a [wavefront], then to split the loop so that a part can be tiled, and
-//! otherwise mends the order of the innermost loops. Each step is first judged by shape and size alone, since the
+//! otherwise mends the [innermost] loops. Each step is first judged by shape and size alone, since the
 //! dependences cost far more to find. None reorders the operations that make up one result.
 
 mod estimate;
+mod innermost;
 mod panels;
 mod plan;
+mod privatise;
 mod promote;
 mod shape;
 mod tile;
@@ -21,9 +23,8 @@ use tahr_dialects::affine::For;
 use tahr_ir::{Location, Op, Result};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
-use super::interchange::order_by_strides;
-use super::nests::{body_ops, holds_loops, loops_from_inside, nests_to_reorder};
-use super::{distribute, interchange, listed, number_in, perfect_band, unroll_and_jam};
+use super::nests::{body_ops, holds_loops, nests_to_reorder};
+use super::{distribute, number_in, perfect_band};
 use crate::analysis::Versioner;
 use crate::registers::Registers;
 
@@ -42,8 +43,6 @@ pub static SCHEDULE_LOOPS: PassDef =
             ),
         ]);
 
-/// How many rounds share the inner loops of a nest that is jammed.
-const JAMMED_ROUNDS: i64 = 8;
 /// The most ops of a nest that is scheduled as a whole.
 const LARGEST_NEST: usize = 400;
 
@@ -81,14 +80,21 @@ impl Scheduler<'_, '_> {
         let band = perfect_band(ir, root);
         let is_whole = root.walk(ir).nth(LARGEST_NEST).is_none();
         let profile = (is_whole && holds_loops(ir, root)).then(|| Profile::of(ir, root)).flatten();
-        if let Some(profile) = profile.filter(|profile| profile.work >= self.machine.least_work)
-            && (self.tile(&band, &profile, may_split)
+        if let Some(profile) = profile.filter(|profile| profile.work >= self.machine.least_work) {
+            if self.tile(&band, &profile, may_split) {
+                return;
+            } else if may_split && self.privatise(root, &profile).is_some() {
+                return self.nest(root, true);
+            } else if self.unroll_tiny_loops(root, &profile) {
+                return self.nest(root, may_split);
+            } else if self.jam_recurrences(root, &profile)
                 || self.wavefront(root, &profile).is_some()
                 || self.turn_triangle(root, &profile).is_some()
                 || (may_split && profile.has_reuse_in(&band, self.job.ir) && self.split(&band))
-                || self.reorder(&band, &profile))
-        {
-            return;
+                || self.reorder(&band, &profile)
+            {
+                return;
+            }
         }
         for inner in nests_to_reorder(self.job.ir, *root) {
             self.nest(inner, true);
@@ -101,25 +107,6 @@ impl Scheduler<'_, '_> {
         let Ok(parts) = distribute(self.job.ir, band) else { return false };
         self.remark(at, format_args!("distributed into {}", parts.loops.len()));
         parts.loops.into_iter().for_each(|part| self.nest(part, false));
-        true
-    }
-
-    /// Puts the loop with the shortest strides innermost, or else lets several sums advance side by side.
-    fn reorder(&mut self, band: &[For], profile: &Profile) -> bool {
-        let (ir, root) = (&mut *self.job.ir, band[0]);
-        let (at, order) = (root.location(ir), order_by_strides(ir, band));
-        let is_worth_it = !order.is_sorted() && !holds_loops(ir, band[band.len() - 1]) && root.results(ir).is_empty();
-        let (loops, what) = match is_worth_it.then(|| interchange(ir, band, &order).ok()).flatten() {
-            Some(made) => (made.loops[..1].to_vec(), format!("interchanged into the order {}", listed(&order, ", "))),
-            None if profile.has_sums_to_jam(root, ir) => {
-                let Ok(made) = unroll_and_jam(ir, root, JAMMED_ROUNDS) else { return false };
-                (made.loops, format!("unrolled and jammed by {JAMMED_ROUNDS}"))
-            }
-            None => return false,
-        };
-        self.remark(at, what);
-        let all: Vec<_> = loops.into_iter().flat_map(|made| loops_from_inside(self.job.ir, *made)).collect();
-        all.into_iter().for_each(|op| self.promote(op));
         true
     }
 

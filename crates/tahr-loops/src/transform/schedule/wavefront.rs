@@ -11,11 +11,11 @@ use super::super::nests::holds_loops;
 use super::super::range::{End, Range, can_be_one};
 use super::estimate::{Place, Profile};
 use super::{Scheduler, only_loops};
-use crate::analysis::{Basis, Dependence, Kind, Nest};
+use crate::analysis::{Basis, Nest};
 
 /// The most rounds that sweep together, for the cache and for a recurrence.
 const MOST_STEPS: u64 = 16;
-const INTERLEAVED_ROWS: u64 = 6;
+const INTERLEAVED_ROWS: i64 = 6;
 /// The longest lag between neighbouring sweeps.
 const LONGEST_LAG: i64 = 8;
 /// How far sweeps over single elements advance at a time, so that they can be vectorised.
@@ -25,14 +25,6 @@ struct Wave {
     rounds: i64,
     lag: i64,
     stride: i64,
-}
-
-/// Whether an element needs one that the innermost loop has just made.
-fn is_recurrence(nest: &Nest, dependence: &Dependence) -> bool {
-    let innermost = nest.accesses()[dependence.sink].loops.len().checked_sub(1);
-    let distance =
-        dependence.carrier.filter(|_| dependence.carrier == innermost).map(|depth| dependence.distances[depth]);
-    dependence.kind == Kind::Flow && dependence.reduction.is_none() && distance.is_some_and(|it| it.exact() == Some(1))
 }
 
 impl Scheduler<'_, '_> {
@@ -64,30 +56,27 @@ impl Scheduler<'_, '_> {
         };
         let has_unknown_size = ranges().any(|range| range.constant_count().is_none());
         let overflows = is_repeated && (has_unknown_size || bytes(&|_| true) > 2 * self.machine.cache_bytes);
-        let rereads = |place: &Place| {
-            profile.places.iter().any(|it| it.memref == place.memref && it.subscripts != place.subscripts)
-        };
-        let may_recur = is_flat && sweeps.len() == 1 && profile.places.iter().any(rereads);
-        (overflows || may_recur).then_some(())?;
+        // A recurrence waits for arithmetic, and would gain nothing from the cache.
+        let recurs = profile.has_recurrence(ir);
+        (if recurs { is_flat && sweeps.len() == 1 } else { overflows }).then_some(())?;
 
         let nest = Nest::new(ir, root);
-        let (mut lag, mut recurs) = (0, false);
+        let mut lag = 0;
         for dependence in nest.dependences().ok()?.iter().filter(|it| !matches!(it.basis, Basis::Overlap(_))) {
-            recurs |= is_recurrence(&nest, dependence);
             if dependence.carrier == Some(0) || dependence.distances.len() < 2 {
                 lag = lag
                     .max(nest.distance(dependence, 1, 1).min.filter(|&least| least >= -LONGEST_LAG)?.saturating_neg());
             }
         }
         let wave = if recurs {
-            // One more than is needed makes the rows of a wave independent.
-            may_recur.then_some(Wave { rounds: INTERLEAVED_ROWS as i64, lag: lag + 2, stride: 1 })?
+            // More than is needed makes the rows of a wave independent.
+            Wave { rounds: INTERLEAVED_ROWS, lag: lag + 2, stride: 1 }
         } else {
             let row_bytes = bytes(&|op| op != root && !sweeps.contains(&op)).max(1);
             let rows = (self.machine.cache_bytes / 2 / row_bytes).max(8).saturating_sub(2);
             let rounds = (rows / (lag.max(1) as u64 * sweeps.len() as u64)).min(MOST_STEPS).min(time.count) as i64;
             let stride = if is_flat { STRIDE_OF_ELEMENTS } else { 1 };
-            (overflows && rounds > 1).then_some(Wave { rounds, lag, stride })?
+            (rounds > 1).then_some(Wave { rounds, lag, stride })?
         };
         let overlaps = nest.check(ir, |dependence| matches!(dependence.basis, Basis::Overlap(_))).ok()?;
         self.versioner.version(ir, &[*root], &overlaps).ok()?;
