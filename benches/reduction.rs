@@ -4,13 +4,7 @@
 #[path = "../crates/tahr/tests/common/mod.rs"]
 mod common;
 
-use common::{llvm, mlir_opt, run, tahr};
-
-fn best_seconds(output: impl Fn() -> String) -> f64 {
-    let seconds =
-        |_| output().lines().next().and_then(|line| line.parse().ok()).expect("the kernel prints its time first");
-    (0..7).map(seconds).fold(f64::INFINITY, f64::min)
-}
+use common::{best_seconds, compile_by_llvm, run, tahr};
 
 fn main() -> std::io::Result<()> {
     let (reordered, folder) = (include_str!("kernels/sum_relu.mlir"), tempfile::tempdir()?);
@@ -22,17 +16,9 @@ fn main() -> std::io::Result<()> {
         ("reassoc", reordered, "LLVM's AVX2, Cranelift's 128 bits", "-march=x86-64-v3", "128"),
         ("ordered", &ordered, "the widest", "-march=native", "512"),
     ] {
-        let lowered = mlir_opt(
-            &["--inline", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"],
-            kernel,
-        );
-        common::clang(
-            &["-O3", machine],
-            &run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], lowered).ok(),
-            &executable,
-        );
-        let theirs = best_seconds(|| run(&executable, &[], "").ok());
-        let ours = best_seconds(|| tahr(&["run", "-O3", "--threads", "1", "--max-vector-bits", bits], kernel).ok());
+        compile_by_llvm(kernel, &["-O3", machine], &executable);
+        let theirs = best_seconds(7, || run(&executable, &[], "").ok());
+        let ours = best_seconds(7, || tahr(&["run", "-O3", "--threads", "1", "--max-vector-bits", bits], kernel).ok());
         println!("{name:10}{vectors:34}{:9.1} ms{:9.1} ms{:24.2}", theirs * 1e3, ours * 1e3, theirs / ours);
     }
     Ok(())

@@ -96,3 +96,16 @@ pub fn clang(flags: &[&str], text: &str, executable: &Path) {
         ["-x", "ir", "-", "-x", "none", &first, &second, &search_path, "-lm", "-o", executable.to_str().unwrap()];
     run(llvm("bin/clang"), &[flags, &rest].concat(), text).ok();
 }
+
+/// Takes affine loops through `mlir-opt`, `mlir-translate` and clang.
+pub fn compile_by_llvm(program: &str, flags: &[&str], output: &Path) {
+    let passes =
+        ["--inline", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"];
+    clang(flags, &run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], mlir_opt(&passes, program)).ok(), output);
+}
+
+/// The least time of a program that prints its own first.
+pub fn best_seconds(runs: usize, output: impl Fn() -> String) -> f64 {
+    let seconds = |_| output().lines().next().and_then(|line| line.parse().ok()).expect("it prints its time first");
+    (0..runs).map(seconds).fold(f64::INFINITY, f64::min)
+}
