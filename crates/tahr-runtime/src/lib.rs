@@ -6,6 +6,8 @@
 
 mod check;
 mod clock;
+mod cluster;
+pub mod directory;
 mod element;
 mod export;
 mod gpu;
@@ -18,6 +20,7 @@ mod stdio;
 mod threads;
 
 pub use check::{CheckFailure, guard};
+pub use cluster::launcher_rank;
 pub use link::link_command;
 pub use stdio::flush_stdout;
 pub use threads::default_threads;
@@ -32,5 +35,6 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, *const u8)> {
         .into_iter()
         .flatten()
         .chain(threads::symbols())
+        .chain(cluster::symbols())
         .chain(gpu::symbols())
 }

@@ -25,6 +25,7 @@ mod pipelines;
 
 pub use pipelines::{CompileOptions, Level, Processor, context, passes};
 pub use tahr_cpu as cpu;
+pub use tahr_dhir as dhir;
 pub use tahr_dialects as dialects;
 pub use tahr_gpu as gpu;
 pub use tahr_ir as ir;

@@ -11,6 +11,7 @@ use tahr_rewrite::{Passes, Pipeline};
 pub fn context() -> Context {
     let mut context = tahr_dialects::context();
     context.register(&tahr_mg::DIALECT);
+    context.register(&tahr_dhir::DIALECT);
     tahr_gpu::register(&mut context);
     context
 }
@@ -22,6 +23,7 @@ pub fn passes() -> Passes {
     for group in [tahr_rewrite::transforms::PASSES, tahr_lower::PASSES, tahr_loops::PASSES, tahr_mg::PASSES] {
         passes.register(group.iter().copied());
     }
+    passes.register(tahr_dhir::PASSES.iter().copied());
     passes
 }
 
@@ -93,6 +95,8 @@ pub struct CompileOptions {
     pub processor: Processor,
     /// The GPU that kernels are compiled for, unless their module names its own.
     pub chip: Chip,
+    /// For a module that [is distributed](tahr_dhir::is_distributed), the function that all ranks start with.
+    pub cluster_entry: Option<String>,
 }
 
 impl Default for CompileOptions {
@@ -115,6 +119,7 @@ impl CompileOptions {
             threads: None,
             processor: Processor::default(),
             chip: Chip::default(),
+            cluster_entry: None,
         }
     }
 
@@ -134,6 +139,22 @@ impl CompileOptions {
     /// The first part of [`pipeline`](Self::pipeline), after which the PTX of the kernels stands in a `gpu.binary`.
     pub fn kernel_pipeline(&self) -> Pipeline {
         parse(&self.optimisation())
+    }
+
+    /// The first part of [`pipeline`](Self::pipeline), after which the program is tasks on the nodes of its cluster.
+    pub fn task_pipeline(&self) -> Pipeline {
+        let mut steps = self.optimisation();
+        steps.truncate(steps.iter().position(|step| step.starts_with("lower-converge")).unwrap_or(0));
+        parse(&steps)
+    }
+
+    /// The steps that divide the program among the nodes of its cluster, if it has one.
+    fn distribution(&self) -> Vec<String> {
+        let steps = |entry: &String| {
+            let entry = format!("{{entry=\"{}\"}}", entry.replace(['"', '\\'], "_"));
+            [format!("affine-to-dhir,std-to-dhir{entry},lower-replicate"), format!("lower-converge,dhir-to-mpi{entry}")]
+        };
+        self.cluster_entry.iter().flat_map(steps).collect()
     }
 
     /// The steps that make kernels, and compile them.
@@ -197,6 +218,7 @@ impl CompileOptions {
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         let aliases = if self.assume_no_alias { "assume-no-alias" } else { "infer-no-alias" };
         steps.extend((self.level == Level::O3).then(|| aliases.into()));
+        steps.extend(self.distribution());
         if self.processor != Processor::Cpu {
             steps.extend(self.kernels());
         }

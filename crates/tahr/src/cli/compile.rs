@@ -14,7 +14,7 @@ use tahr::rewrite::{PassManager, Pipeline, Report, Selection};
 use tahr::{CompileOptions, Level, Processor};
 
 use super::files::{self, Input};
-use super::{ERROR, Outcome, WRONG_CALL, complain, kernels};
+use super::{ERROR, Outcome, WRONG_CALL, cluster, complain, kernels};
 
 /// The stack of a program under `tahr run`. Only the pages that it touches take memory.
 const PROGRAM_STACK: usize = 1 << 30;
@@ -48,6 +48,9 @@ struct Common {
     /// The oldest GPU that the kernels must run on [default: sm_61]
     #[arg(long, value_name = "sm_XX")]
     chip: Option<Chip>,
+    /// The cluster to divide the program among; start it with an MPI launcher and a rank for each node
+    #[arg(long, value_name = "FILE")]
+    system_config: Option<PathBuf>,
     /// The machine to compile for, such as aarch64-linux-gnu [default: this one]
     #[arg(long, value_parser = Target::from_triple)]
     triple: Option<Target>,
@@ -151,8 +154,9 @@ impl Common {
             true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), purpose),
             false => Module::parse(&context, &input.text, &input.name),
         };
-        let module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+        let mut module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
         input.show(&module.warnings);
+        cluster::record(self.system_config.as_deref(), &mut module)?;
         Ok(Program { input, module })
     }
 
@@ -180,11 +184,12 @@ impl Common {
         options.fast_math = self.fast_math.unwrap_or_default();
         options.assume_no_alias = self.assume_no_alias;
         (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
+        let (mut program, context, mut report) = (self.read(purpose)?, tahr::context(), Report::default());
+        options.cluster_entry = cluster::entry(&program.module, &self.entry, purpose)?;
         let pipeline = passes(&options);
         if self.print_pipeline {
             files::to_stderr(&format!("{pipeline}\n"));
         }
-        let (mut program, context, mut report) = (self.read(purpose)?, tahr::context(), Report::default());
         if self.target == Processor::Cpu {
             program.check(kernels::check_absent(&program.module))?;
         }
@@ -199,7 +204,7 @@ impl Common {
         manager.print_only_changes = true;
         let result = manager.run(&pipeline, &mut program.module, &mut report);
         files::to_stderr(&report.log);
-        if self.remarks {
+        if self.remarks && tahr_runtime::launcher_rank().unwrap_or(0) == 0 {
             // A function that was inlined in several places would else say the same for each.
             let mut seen = HashSet::new();
             report.remarks.retain(|remark| seen.insert(remark.to_string()));

@@ -9,7 +9,7 @@ use tahr::mg::{self, Purpose};
 use tahr::rewrite::{self, PassManager, Pipeline};
 
 use super::files::{self, Input};
-use super::{ERROR, Outcome};
+use super::{ERROR, Outcome, cluster};
 
 #[derive(Args)]
 pub struct Deps {
@@ -25,6 +25,9 @@ pub struct Deps {
     /// Prints the integer problems that the dependences come from, in isl's notation
     #[arg(long, group = "form")]
     problems: bool,
+    /// Prints the tasks on this cluster, each node's share, and the bytes between tasks
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "problems"])]
+    system_config: Option<PathBuf>,
     /// Promises that no memref argument overlaps another, or a global
     #[arg(long)]
     assume_no_alias: bool,
@@ -44,6 +47,12 @@ impl Deps {
         let mut module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
         input.show(&module.warnings);
 
+        if self.system_config.is_some() {
+            cluster::record(self.system_config.as_deref(), &mut module)?;
+            let graph = cluster::task_graph(&context, &mut module, self.assume_no_alias);
+            let graph = graph.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+            return files::to_stdout(if self.dot { graph.to_dot() } else { graph.to_string() }.as_bytes());
+        }
         let steps = format!("convert-mg-to-affine,{}-no-alias", if self.assume_no_alias { "assume" } else { "infer" });
         let pipeline = Pipeline::parse(&tahr::passes(), &steps).expect("these are built-in passes");
         let prepared = PassManager::new(&context).run(&pipeline, &mut module, &mut rewrite::Report::default());

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod cluster;
 mod compile;
 mod deps;
 mod expectations;
