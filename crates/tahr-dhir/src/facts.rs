@@ -88,7 +88,11 @@ impl Survey {
 
     /// The facts of an op's regions.
     pub(crate) fn inside(&self, ir: &Ir, op: Op) -> Facts {
-        op.regions(ir).iter().flat_map(|region| region.ops(ir)).map(|inner| self.of(inner)).fold(Facts::NONE, Facts::bitor)
+        op.regions(ir)
+            .iter()
+            .flat_map(|region| region.ops(ir))
+            .map(|inner| self.of(inner))
+            .fold(Facts::NONE, Facts::bitor)
     }
 
     pub(crate) fn is_schedule(&self, function: Op) -> bool {
@@ -137,7 +141,9 @@ impl Survey {
             (_, None) => foreign,
             (EffectKind::Allocate, _) => Facts::NONE,
             // Whatever task holds the release of such a buffer holds its whole life.
-            (EffectKind::Free, Some(freed)) if op.results(ir).is_empty() && is_allocated_beside(ir, freed, op) => Facts::NONE,
+            (EffectKind::Free, Some(freed)) if op.results(ir).is_empty() && is_allocated_beside(ir, freed, op) => {
+                Facts::NONE
+            }
             (EffectKind::Free, _) => Facts::COLLECTIVE,
             _ => Facts::MEMORY,
         };
@@ -146,7 +152,9 @@ impl Survey {
 }
 
 fn is_allocated_beside(ir: &Ir, memref: Value, op: Op) -> bool {
-    memref::underlying_buffer(memref, ir).defined_by::<memref::Alloc>(ir).is_some_and(|alloc| alloc.block(ir) == op.block(ir))
+    memref::underlying_buffer(memref, ir)
+        .defined_by::<memref::Alloc>(ir)
+        .is_some_and(|alloc| alloc.block(ir) == op.block(ir))
 }
 
 fn is_function(ir: &Ir, op: Op) -> bool {
@@ -175,7 +183,9 @@ fn shows_address(ir: &Ir, op: Op) -> bool {
         "memref.extract_aligned_pointer_as_index" | "llvm.ptrtoint" => true,
         "llvm.icmp" => takes(llvm::is_ptr),
         "builtin.unrealized_conversion_cast" => {
-            takes(Type::is_memref) || takes(llvm::is_ptr) || op.results(ir).iter().any(|result| result.ty(ir).is_memref())
+            takes(Type::is_memref)
+                || takes(llvm::is_ptr)
+                || op.results(ir).iter().any(|result| result.ty(ir).is_memref())
         }
         _ => false,
     }
@@ -206,7 +216,8 @@ pub(crate) fn is_control_flow(ir: &Ir, op: Op) -> bool {
 
 /// Whether a node can hand a value of this type to the others.
 pub(crate) fn can_be_shared(ty: Type) -> bool {
-    let is_number = (ty.is_signless_integer() || ty.is_float()) && ty.width().is_some_and(|bits| (1..=64).contains(&bits));
+    let is_number =
+        (ty.is_signless_integer() || ty.is_float()) && ty.width().is_some_and(|bits| (1..=64).contains(&bits));
     is_number || ty.is_index() || ty == llvm::ptr_type()
 }
 
@@ -217,7 +228,9 @@ pub(crate) fn element_bytes(memref: Type) -> Option<i64> {
     let bits = if scalar.is_index() { 64 } else { scalar.width()? };
     let lanes = match element.shape() {
         None => 1,
-        Some(&[lanes]) if element.is_vector() && !element.is_scalable() && lanes != DYNAMIC => u64::try_from(lanes).ok()?,
+        Some(&[lanes]) if element.is_vector() && !element.is_scalable() && lanes != DYNAMIC => {
+            u64::try_from(lanes).ok()?
+        }
         _ => return None,
     };
     let bytes = lanes.checked_mul(bits.into())?.div_ceil(8).checked_next_power_of_two()?;

@@ -75,7 +75,8 @@ fn runs(ir: &Ir, part: &Part) -> Option<Vec<Range<i64>>> {
         && ty.element_count().is_some_and(|count| count < 1 << 40)
         && buffer.ty(ir).element() == ty.element();
     (is_known && part.symbols.is_empty()).then_some(())?;
-    Layout::new(layout.offset * bytes, bytes, shape.iter().copied().zip(layout.strides).collect()).runs(&part.rows, MOST_ROWS)
+    Layout::new(layout.offset * bytes, bytes, shape.iter().copied().zip(layout.strides).collect())
+        .runs(&part.rows, MOST_ROWS)
 }
 
 impl TaskGraph {
@@ -99,7 +100,9 @@ impl TaskGraph {
                     Step::Enter(op) if op.interface::<Loop>(ir).is_some() => {
                         loops.push(loops.last().unwrap_or(&1.0) * Estimator::new(ir).trips(op));
                     }
-                    Step::Leave(op) if op.interface::<Loop>(ir).is_some() && loops.pop().is_some() && loops.is_empty() => {
+                    Step::Leave(op)
+                        if op.interface::<Loop>(ir).is_some() && loops.pop().is_some() && loops.is_empty() =>
+                    {
                         repeated.drain(..).for_each(|(op, index)| own.play(ir, op, index, &mut buffers, true));
                     }
                     _ => {}
@@ -136,16 +139,28 @@ impl TaskGraph {
                 _ if part.mode == Mode::Writes => Vec::new(),
                 Some(runs) if !buffer.is_vague => {
                     let sources = buffer.directory.written(runs).into_iter().map(|piece| (sized(piece).0, Some(0)));
-                    sources.chain(readers.clone().flat_map(|reader| buffer.directory.read(runs, reader)).map(sized)).collect()
+                    sources
+                        .chain(readers.clone().flat_map(|reader| buffer.directory.read(runs, reader)).map(sized))
+                        .collect()
                 }
                 _ => buffer.writers.iter().map(|&writer| (writer, None)).collect(),
             };
-            let array = key.source_name(ir).map_or_else(|| format!("the memref of {}", place(key.location(ir))), |name| format!("%{name}"));
+            let array = key
+                .source_name(ir)
+                .map_or_else(|| format!("the memref of {}", place(key.location(ir))), |name| format!("%{name}"));
             for (source, bytes) in flows.into_iter().filter(|flow| (flow.0 >= index) == is_again) {
                 let same = self.graph.edges_connecting(source, index).find(|edge| edge.weight().array == array);
                 match same.map(|edge| edge.id()) {
-                    Some(edge) => self.graph[edge].bytes = self.graph[edge].bytes.zip(bytes).map(|(old, more)| old + more),
-                    None => _ = self.graph.add_edge(source, index, Flow { array: array.clone(), bytes, is_carried: is_again }),
+                    Some(edge) => {
+                        self.graph[edge].bytes = self.graph[edge].bytes.zip(bytes).map(|(old, more)| old + more)
+                    }
+                    None => {
+                        _ = self.graph.add_edge(
+                            source,
+                            index,
+                            Flow { array: array.clone(), bytes, is_carried: is_again },
+                        )
+                    }
                 }
             }
             match (runs, node) {
@@ -182,7 +197,10 @@ impl TaskGraph {
 impl fmt::Display for TaskGraph {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut work = vec![0.0; self.cluster.nodes.len()];
-        self.graph.node_weights().filter_map(|task| task.node.zip(Some(task.work))).for_each(|(node, more)| work[node] += more);
+        self.graph
+            .node_weights()
+            .filter_map(|task| task.node.zip(Some(task.work)))
+            .for_each(|(node, more)| work[node] += more);
         let all = work.iter().sum::<f64>().max(1.0);
         writeln!(f, "nodes")?;
         for (node, work) in self.cluster.nodes.iter().zip(work) {
@@ -198,6 +216,8 @@ impl fmt::Display for TaskGraph {
         }
         writeln!(f, "edges")?;
         let mut edges = self.graph.edge_references();
-        edges.try_for_each(|edge| writeln!(f, "  T{} -> T{}: {}", edge.source().index(), edge.target().index(), edge.weight()))
+        edges.try_for_each(|edge| {
+            writeln!(f, "  T{} -> T{}: {}", edge.source().index(), edge.target().index(), edge.weight())
+        })
     }
 }

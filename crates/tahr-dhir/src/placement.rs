@@ -68,7 +68,11 @@ impl<'a> Timeline<'a> {
             };
         }
         let fastest = cluster.nodes.iter().map(|node| node.cost).fold(f64::INFINITY, f64::min);
-        (work * (fastest - 1.0 / cluster.speed()), cluster.message_cost + bytes.max(0.0) * cluster.byte_cost)
+        // The results of any node but the first would have to be gathered too.
+        let results: f64 =
+            traffic.iter().filter(|used| used.is_write && !is_repeated).map(|used| used.extent.bytes).sum();
+        let alone = (work * cluster.nodes[0].cost).min(work * fastest + results * cluster.byte_cost);
+        (alone - work / cluster.speed(), cluster.message_cost + bytes.max(0.0) * cluster.byte_cost)
     }
 
     /// The node that would be done first, and when.
@@ -79,7 +83,10 @@ impl<'a> Timeline<'a> {
                 let transfer = self.cluster.message_cost + used.extent.bytes * self.cluster.byte_cost;
                 Some(if writer == Some(node) { time } else { time + transfer })
             };
-            (node, traffic.iter().filter_map(ready).fold(self.free[node], f64::max) + work * self.cluster.nodes[node].cost)
+            (
+                node,
+                traffic.iter().filter_map(ready).fold(self.free[node], f64::max) + work * self.cluster.nodes[node].cost,
+            )
         };
         (1..self.free.len()).map(done).fold(done(0), |best, other| if other.1 < best.1 { other } else { best })
     }

@@ -16,9 +16,10 @@ use crate::regions::{Finder, have_one_writer, hoist_globals};
 use crate::work::Estimator;
 
 /// Makes replicates of parallel loops, converges of the loops around them, and tasks of the other large loops.
-pub static AFFINE_TO_DHIR: PassDef = PassDef::new("affine-to-dhir", "Divides loops among the nodes of a cluster", run)
-    .on_module()
-    .options(&[OptionDef::text("system-config", "", "The cluster's file; without it, the cluster that the module records")]);
+pub static AFFINE_TO_DHIR: PassDef =
+    PassDef::new("affine-to-dhir", "Divides loops among the nodes of a cluster", run).on_module().options(&[
+        OptionDef::text("system-config", "", "The cluster's file; without it, the cluster that the module records"),
+    ]);
 
 /// How many regions deep loops are looked for. Each level analyses its loop anew.
 const DEEPEST: usize = 6;
@@ -30,7 +31,8 @@ const LEAST_SAVING: f64 = 0.15;
 fn run(job: &mut Job) -> Result {
     if let path @ [_, ..] = job.text("system-config").as_bytes() {
         let path = String::from_utf8_lossy(path);
-        let unread = |error| Diagnostic::error(job.root.location(job.ir), format_args!("cannot read '{path}': {error}"));
+        let unread =
+            |error| Diagnostic::error(job.root.location(job.ir), format_args!("cannot read '{path}': {error}"));
         let text = tahr_ir::decode(std::fs::read(&*path).map_err(unread)?);
         Cluster::parse(&text, &path)?.record(job.ir, job.root);
     }
@@ -93,7 +95,10 @@ impl Planner<'_, '_> {
         let written: f64 = touched.iter().map(|used| used.extent.elements).sum();
         let is_filling = parts.iter().all(|part| part.mode == Mode::Writes) && op.results(self.job.ir).is_empty();
         if is_local && is_filling && work <= MOST_RECOMPUTED * written && self.cluster.nodes.len() > 1 {
-            return self.remark(op, "loop not split: its values cost less to recompute than to send; every node runs it".into());
+            return self.remark(
+                op,
+                "loop not split: its values cost less to recompute than to send; every node runs it".into(),
+            );
         }
         let why = match self.split(op, is_repeated) {
             Ok(split) => match self.replicate(op, split) {
@@ -116,7 +121,11 @@ impl Planner<'_, '_> {
             self.remark(op, format!("loop not split: {why}; node '{}' runs it", self.cluster.nodes[node].id));
             Task::around(self.job.ir, op, Some(node), &parts);
         } else {
-            let who = if facts.any(Facts::ROOT) { format!("node '{}'", self.cluster.nodes[0].id) } else { "every node".into() };
+            let who = if facts.any(Facts::ROOT) {
+                format!("node '{}'", self.cluster.nodes[0].id)
+            } else {
+                "every node".into()
+            };
             self.remark(op, format!("loop not split: {why}; {who} runs it"));
         }
     }
@@ -157,14 +166,17 @@ impl Planner<'_, '_> {
         let traffic = traffic(self.job.ir, &parts, Some(range));
         let (gain, loss) = self.timeline.gain_and_loss(work, &traffic, is_repeated, stays);
         if gain <= loss {
-            return Err(format!("communication would cost about {loss:.0} units of work, and splitting save {gain:.0}"));
+            return Err(format!(
+                "communication would cost about {loss:.0} units of work, and splitting save {gain:.0}"
+            ));
         }
         Ok(Split { parts, traffic, overlaps, saving: gain - loss })
     }
 
     fn replicate(&mut self, op: Op, split: Split) -> Result<(), String> {
         version(self.job.ir, &[op], &split.overlaps)?;
-        let behind = if split.overlaps.is_empty() { "" } else { ", behind a run-time test that its memrefs do not overlap" };
+        let behind =
+            if split.overlaps.is_empty() { "" } else { ", behind a run-time test that its memrefs do not overlap" };
         self.remark(op, format!("loop split among {} nodes{behind}", self.cluster.nodes.len()));
         self.timeline.add(None, 0.0, &split.traffic, false);
         wrap(self.job.ir, op, Replicate::DEF, &split.parts);
@@ -178,10 +190,14 @@ impl Planner<'_, '_> {
         let (band, nest) = (perfect_band(ir, op.cast::<For>(ir).filter(|_| gain > loss)?), Nest::new(ir, op));
         let dependences = (band.len() > 1 && op.results(ir).is_empty()).then(|| nest.dependences().ok())??;
         let is_free = |&depth: &usize| {
-            let keeps = |dependence: &tahr_loops::analysis::Dependence| dependence.distances.get(depth) == Some(&Distance::ZERO);
+            let keeps = |dependence: &tahr_loops::analysis::Dependence| {
+                dependence.distances.get(depth) == Some(&Distance::ZERO)
+            };
             stays(ir, band[depth])
                 && Estimator::new(ir).trips(*band[depth]) >= 2.0
-                && dependences.iter().all(|dependence| keeps(dependence) && !matches!(dependence.basis, Basis::Overlap(_)))
+                && dependences
+                    .iter()
+                    .all(|dependence| keeps(dependence) && !matches!(dependence.basis, Basis::Overlap(_)))
         };
         let depth = (0..band.len()).find(is_free).filter(|&depth| depth > 0)?;
         let order: Vec<_> = [depth].into_iter().chain(0..depth).collect();
@@ -203,7 +219,8 @@ impl Planner<'_, '_> {
         }
         let ir = &*self.job.ir;
         let ops = op.regions(ir).iter().flat_map(|region| region.ops(ir));
-        let between = ops.filter(|&inner| inner.regions(ir).is_empty() && self.survey.of(inner).any(Facts::MEMORY)).count();
+        let between =
+            ops.filter(|&inner| inner.regions(ir).is_empty() && self.survey.of(inner).any(Facts::MEMORY)).count();
         (saving - between as f64 * self.cluster.message_cost) * Estimator::new(ir).trips(op)
     }
 }

@@ -46,7 +46,9 @@ impl Finder<'_> {
             let mode = if access.is_write { Mode::Updates } else { Mode::Reads };
             match access.target {
                 Target::Memref(memref) if self.is_outside(ir, memref) && memref.ty(ir).rank().is_some() => {
-                    parts.extend(self.of_access(ir, &nest, position, memref).unwrap_or_else(|| vec![Part::whole(mode, memref)]));
+                    parts.extend(
+                        self.of_access(ir, &nest, position, memref).unwrap_or_else(|| vec![Part::whole(mode, memref)]),
+                    );
                 }
                 Target::Memref(memref) => is_vague |= self.add_whole(ir, &mut parts, mode, memref).is_none(),
                 _ => is_vague |= !access.op.regions(ir).is_empty(),
@@ -106,7 +108,10 @@ impl Finder<'_> {
             parts.push(Part::whole(mode, buffer));
             return Some(());
         }
-        buffer.op(ir).filter(|&op| op == self.unit || op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir)).map(drop)
+        buffer
+            .op(ir)
+            .filter(|&op| op == self.unit || op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir))
+            .map(drop)
     }
 
     fn of_access(&self, ir: &mut Ir, nest: &Nest, position: usize, memref: Value) -> Option<Vec<Part>> {
@@ -129,7 +134,9 @@ impl Finder<'_> {
             let is_exact = access.is_exact && matches!(elements, Estimate::Exact(_)) && !values.contains(&None);
             let mut elements = elements.superset();
             elements.remove_redundant(budget).ok()?;
-            let signed = |sign: i64| move |row: &[Int]| row.iter().map(|factor| small(factor).map(|factor| factor * sign)).collect();
+            let signed = |sign: i64| {
+                move |row: &[Int]| row.iter().map(|factor| small(factor).map(|factor| factor * sign)).collect()
+            };
             let rows = elements.inequalities().chain(elements.equalities()).map(signed(1));
             let rows = rows.chain(elements.equalities().map(signed(-1))).collect::<Option<Vec<Vec<_>>>>()?;
             let mode = match (access.is_write, is_exact) {
@@ -148,7 +155,8 @@ impl Finder<'_> {
             Symbol::Value(value) if value.ty(ir).is_index() && self.is_outside(ir, value) => Some(value),
             Symbol::Size(memref, dimension) if self.is_outside(ir, memref) => {
                 let is_it = |op: &Op| {
-                    op.cast::<memref::Dim>(ir).is_some_and(|dim| op.operand(ir, 0) == memref && dim.dimension(ir) == Some(dimension))
+                    op.cast::<memref::Dim>(ir)
+                        .is_some_and(|dim| op.operand(ir, 0) == memref && dim.dimension(ir) == Some(dimension))
                 };
                 let nearby = std::iter::successors(self.unit.prev(ir), |op| op.prev(ir)).take(MOST_PARTS).find(is_it);
                 Some(nearby.map(|op| op.result(ir)).unwrap_or_else(|| {
@@ -169,7 +177,8 @@ fn small(factor: &Int) -> Option<i64> {
 
 /// Whether no node would claim elements that another writes. A node claims all of a part that it only updates.
 pub(crate) fn have_one_writer(ir: &Ir, op: For, parts: &[Part]) -> bool {
-    let (written, budget) = (parts.iter().filter(|part| part.mode != Mode::Reads), &mut Budget::new(20 * STEPS_FOR_A_PART));
+    let (written, budget) =
+        (parts.iter().filter(|part| part.mode != Mode::Reads), &mut Budget::new(20 * STEPS_FOR_A_PART));
     let mut pairs = written.clone().flat_map(|early| written.clone().map(move |late| (early, late)));
     pairs.all(|(early, late)| {
         if early.memref != late.memref || (early.mode == Mode::Writes && late.mode == Mode::Writes) {

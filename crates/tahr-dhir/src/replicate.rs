@@ -81,7 +81,12 @@ fn split(ir: &mut Ir, replicate: Op, cluster: &Cluster, group: i64) -> Result {
     let op = body(replicate, ir).first(ir).and_then(|op| op.cast::<For>(ir)).expect("a replicate holds a loop");
     let (parts, step) = (parts_of(replicate, ir), op.step(ir) as i64);
     can_be_cut(ir, op).map_err(|why| replicate.error(ir, format_args!("cannot be split: {why}")))?;
-    ensure!(have_one_writer(ir, op, &parts), replicate, ir, "cannot be split: two nodes might update the same elements");
+    ensure!(
+        have_one_writer(ir, op, &parts),
+        replicate,
+        ir,
+        "cannot be split: two nodes might update the same elements"
+    );
     let kinds = reductions(ir, replicate, op)?;
     let ((lower, upper, operands), fractions) = (joined_bounds(ir, op), fractions(ir, op, cluster));
     let (start, end) = (lower.results()[0], upper.results()[0]);
@@ -100,17 +105,20 @@ fn split(ir: &mut Ir, replicate: Op, cluster: &Cluster, group: i64) -> Result {
             None => affine::Apply::emit(b, &operands, map(vec![counter]).intern()),
         });
         let inits = op.inits(b).to_vec().into_iter().zip(&kinds);
-        let inits: Vec<_> = inits.map(|(init, &kind)| if partials.is_empty() { init } else { neutral(b, kind, init) }).collect();
+        let inits: Vec<_> =
+            inits.map(|(init, &kind)| if partials.is_empty() { init } else { neutral(b, kind, init) }).collect();
         let share = b.copy(*op, &mut Mapping::default());
         // The last cut is at or after the old bound, and with the same iterations before it.
         for (group, name, bound, old) in [(0, "lowerBoundMap", first, &lower), (1, "upperBoundMap", next, &upper)] {
             let results = [bound].into_iter().chain(old.results()[1..].iter().copied()).collect();
-            
+
             b.set_attr(share, name, Some(Attr::new(AttrKind::AffineMap(map(results)))));
             b.set_operand_group(share, group, &operands);
         }
         b.set_operand_group(share, 2, &inits);
-        let own = |part: &Part| Part { symbols: [&range[..], &part.symbols].concat(), ..part.clone() }.tidied(b, part.rank(b));
+        let own = |part: &Part| {
+            Part { symbols: [&range[..], &part.symbols].concat(), ..part.clone() }.tidied(b, part.rank(b))
+        };
         let own: Vec<_> = parts.iter().map(own).collect();
         let task = Task::around(b, share, Some(node), &own);
         b.set_attr(task, "group", Some(Attr::integer(Type::i64(), group)));
@@ -139,7 +147,12 @@ fn reductions(ir: &mut Ir, replicate: Op, op: For) -> Result<Vec<AtomicRmwKind>>
             }
         }
     }
-    ensure!(kinds.len() == op.results(ir).len(), replicate, ir, "carries a value that is no reduction whose order is free");
+    ensure!(
+        kinds.len() == op.results(ir).len(),
+        replicate,
+        ir,
+        "carries a value that is no reduction whose order is free"
+    );
     Ok(kinds)
 }
 

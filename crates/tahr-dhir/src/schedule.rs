@@ -10,9 +10,8 @@ use crate::facts::{Facts, Survey, can_be_shared, element_bytes, functions, is_co
 use crate::regions::{Finder, hoist_globals};
 
 /// Makes a schedule of the entry, and of each function that has tasks or shares memory with its caller unseen.
-pub static STD_TO_DHIR: PassDef = PassDef::new("std-to-dhir", "Turns functions into schedules of tasks", run)
-    .on_module()
-    .options(&[ENTRY]);
+pub static STD_TO_DHIR: PassDef =
+    PassDef::new("std-to-dhir", "Turns functions into schedules of tasks", run).on_module().options(&[ENTRY]);
 
 pub(crate) const ENTRY: OptionDef = OptionDef::text("entry", "main", "The function that the program starts with");
 
@@ -66,7 +65,8 @@ fn enclose(job: &mut Job, survey: &Survey, op: Op) -> Result<Option<Op>> {
         return complete(job, survey, op).map(|()| None);
     }
     let (is_root, has_regions) = (facts.any(Facts::ROOT), !op.regions(ir).is_empty());
-    let kept = ir.types(op.results(ir)).into_iter().find(|&ty| if is_root { !can_be_shared(ty) } else { ty.is_memref() });
+    let kept =
+        ir.types(op.results(ir)).into_iter().find(|&ty| if is_root { !can_be_shared(ty) } else { ty.is_memref() });
     let is_repeated = op.parent(ir).is_some_and(|parent| parent.is::<Converge>(ir));
     let must_be_followed = facts.any(Facts::COLLECTIVE) || kept.is_some() || is_repeated;
     if op.is::<Converge>(ir) || (must_be_followed && is_control_flow(ir, op)) {
@@ -108,7 +108,8 @@ fn complete(job: &mut Job, survey: &Survey, op: Op) -> Result {
     let frees = "cannot hold tasks, call a schedule or a function that uses a global, or free memory from outside";
     ensure!(!facts.any(Facts::COLLECTIVE), op, job.ir, "{frees}");
     ensure!(!(is_split && facts.any(Facts::ROOT)), op, job.ir, "cannot print, check or have unknown effects");
-    if let Some(task) = op.cast::<Task>(job.ir).filter(|task| facts.any(Facts::ROOT) && task.target(job.ir) != Some(0)) {
+    if let Some(task) = op.cast::<Task>(job.ir).filter(|task| facts.any(Facts::ROOT) && task.target(job.ir) != Some(0))
+    {
         job.remark(op.location(job.ir), "task moved to the first node: it prints, checks or has unknown effects");
         task.place(job.ir, Some(0));
     }
@@ -129,7 +130,8 @@ fn complete(job: &mut Job, survey: &Survey, op: Op) -> Result {
 
 /// Replaces an op by one of another kind with the same operands, results, regions and attributes.
 pub(crate) fn recast(ir: &mut Ir, op: Op, def: &'static OpDef) {
-    const PROPERTIES: [&str; 7] = ["sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs", "callee", "no_inline"];
+    const PROPERTIES: [&str; 7] =
+        ["sym_name", "function_type", "sym_visibility", "arg_attrs", "res_attrs", "callee", "no_inline"];
     let mut state = OpState::new(def, op.location(ir));
     state.operands.extend_from_slice(op.operands(ir));
     state.result_types.extend(ir.types(op.results(ir)));

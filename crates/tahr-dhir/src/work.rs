@@ -33,7 +33,8 @@ impl<'a> Estimator<'a> {
         let derived = || match (value.defined_by::<affine::Apply>(ir), fuel.checked_sub(1)?) {
             (Some(apply), fuel) => self.apply(apply.map(ir), apply.operands(ir), guess, fuel).pop(),
             (None, fuel) => {
-                let owner = value.block(ir)?.parent(ir)?.cast::<For>(ir).filter(|op| op.induction_variable(ir) == value)?;
+                let owner =
+                    value.block(ir)?.parent(ir)?.cast::<For>(ir).filter(|op| op.induction_variable(ir) == value)?;
                 let (start, end) = self.range_within(owner, fuel);
                 Some(start.midpoint(end))
             }
@@ -100,7 +101,12 @@ impl<'a> Estimator<'a> {
                 [0.2113, 0.7887].map(|point| self.iteration_within(op, point, depth)).iter().sum::<f64>() / 2.0
             }
             Some(op) => self.iteration_within(op, 0.5, depth),
-            None => op.regions(ir).iter().flat_map(|region| region.ops(ir)).map(|inner| self.work_within(inner, depth + 1)).sum(),
+            None => op
+                .regions(ir)
+                .iter()
+                .flat_map(|region| region.ops(ir))
+                .map(|inner| self.work_within(inner, depth + 1))
+                .sum(),
         };
         each * self.trips(op)
     }

@@ -136,8 +136,8 @@ mod tests {
         };
         let (mut directory, mut holders) = (Directory::default(), [0b111u8; 2 * 6 * 7]);
         for _ in 0..4000 {
-            let (start, dimensions) = [(0, [(6, 7), (7, 1)]), (0, [(7, 1), (6, 7)]), (82, [(3, -14), (4, -2)])]
-                [random(3) as usize];
+            let (start, dimensions) =
+                [(0, [(6, 7), (7, 1)]), (0, [(7, 1), (6, 7)]), (82, [(3, -14), (4, -2)])][random(3) as usize];
             let rows: Vec<_> = (0..random(4)).map(|_| vec![random(5) - 2, random(5) - 2, random(14) - 3]).collect();
             let mut expected = Vec::new();
             for (i, j) in (0..dimensions[0].0).flat_map(|i| (0..dimensions[1].0).map(move |j| (i, j))) {

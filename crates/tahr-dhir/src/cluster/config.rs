@@ -37,7 +37,9 @@ impl Config<'_> {
         let cost = |value: &Value| value.as_f64().filter(|&cost| is_cost(cost));
         let plain = Node::plain(id.into());
         Ok(Node {
-            arch: self.optional(&["nodes", id, "cpu_arch"], "a string", Value::as_str)?.map_or(plain.arch, String::from),
+            arch: self
+                .optional(&["nodes", id, "cpu_arch"], "a string", Value::as_str)?
+                .map_or(plain.arch, String::from),
             cost: self.optional(&["nodes", id, "cost"], "a number above 0", cost)?.unwrap_or(plain.cost),
             gpus: self.optional(&["nodes", id, "gpus"], "a list", Value::as_array)?.map_or(0, Vec::len),
             id: plain.id,
@@ -53,8 +55,12 @@ impl Cluster {
     pub fn parse(text: &str, file: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let root = serde_json::from_str(text).map_err(|error| {
-            let (place, message) = (Location::file(file, error.line() as u32, error.column().max(1) as u32), error.to_string());
-            Diagnostic::error(place, format_args!("this is not JSON: {}", message.split(" at line ").next().unwrap_or("")))
+            let (place, message) =
+                (Location::file(file, error.line() as u32, error.column().max(1) as u32), error.to_string());
+            Diagnostic::error(
+                place,
+                format_args!("this is not JSON: {}", message.split(" at line ").next().unwrap_or("")),
+            )
         })?;
         let config = Config { root, places: places(text, file)?, file };
         config.required(&["cluster"], "an object", Value::as_object)?;

@@ -108,7 +108,12 @@ impl Cluster {
         let nodes: Option<Vec<_>> = devices.as_array().and_then(|specs| specs.iter().enumerate().map(node).collect());
         let mut cluster = Self::new(nodes.unwrap_or_default());
         let count = cluster.nodes.len();
-        ensure!(count > 0, module, ir, "needs '{DEVICES}' to list a #dlti.target_device_spec for each node, with a cost above 0");
+        ensure!(
+            count > 0,
+            module,
+            ir,
+            "needs '{DEVICES}' to list a #dlti.target_device_spec for each node, with a cost above 0"
+        );
         if let Some((node, task)) = last {
             ensure!(node < count, task, ir, "runs on node {node}, but the cluster's last node is {}", count - 1);
         }

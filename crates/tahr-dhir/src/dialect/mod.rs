@@ -168,7 +168,8 @@ fn verify_schedule(op: Schedule, ir: &Ir) -> Result {
 fn verify_call(op: Call, ir: &Ir, tables: &mut SymbolTables) -> Result {
     let name = op.callee(ir).0;
     let callee = tables.lookup(ir, *op, name).and_then(|callee| callee.cast::<Schedule>(ir));
-    let callee = callee.ok_or_else(|| op.error(ir, format_args!("refers to @{name}, but there is no such schedule")))?;
+    let callee =
+        callee.ok_or_else(|| op.error(ir, format_args!("refers to @{name}, but there is no such schedule")))?;
     let FunctionType { inputs, results } = callee.function_type(ir);
     let fits = ir.types(op.arguments(ir)) == *inputs && ir.types(op.outputs(ir)) == *results;
     ensure!(fits, op, ir, "does not have the type of @{name}, which is {}", Type::function(inputs, results));
@@ -186,7 +187,9 @@ fn verify_task(op: Task, ir: &Ir) -> Result {
 
 fn verify_loop(op: Op, ir: &Ir) -> Result {
     let holds_loop = match body(op, ir).ops(ir).take(3).collect::<Vec<_>>()[..] {
-        [inner, end] => inner.interface::<Loop>(ir).is_some() && end.is::<Yield>(ir) && end.operands(ir) == inner.results(ir),
+        [inner, end] => {
+            inner.interface::<Loop>(ir).is_some() && end.is::<Yield>(ir) && end.operands(ir) == inner.results(ir)
+        }
         _ => false,
     };
     ensure!(holds_loop, op, ir, "must hold one loop, and yield its results");

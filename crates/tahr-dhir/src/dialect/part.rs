@@ -3,6 +3,7 @@
 //! The property `parts` has a mode and an integer set for each. The operands `arrays` have, for each in turn, its memref
 //! and its symbols.
 
+use tahr_dialects::affine::For;
 use tahr_ir::{AffineBinary, AffineExpr, AffineKind, Attr, Constraint, IntegerSet, Ir, Op, Result, Value, ensure};
 
 use super::{Replicate, Task};
@@ -48,6 +49,7 @@ impl Part {
 
     /// Puts in the symbols that are constants, and drops what then says nothing. `fixed` columns precede the symbols.
     pub(crate) fn tidied(mut self, ir: &Ir, fixed: usize) -> Self {
+        self.rows.retain(|row| !follows_from_a_loop(ir, row, fixed, &self.symbols));
         for position in (0..self.symbols.len()).rev() {
             let (column, value) = (fixed + position, self.symbols[position].constant_int(ir));
             let constant = |row: &Vec<i64>| match row[column] {
@@ -80,6 +82,21 @@ impl Part {
         let sums = self.rows.iter().map(sum).chain(self.rows.is_empty().then(|| AffineExpr::constant(0)));
         IntegerSet::new(rank, symbols, sums.map(|sum| (sum, Constraint::NonNegative)))
     }
+}
+
+/// Whether a row speaks only of the counter of a loop with constant bounds, and holds for all its values.
+fn follows_from_a_loop(ir: &Ir, row: &[i64], fixed: usize, symbols: &[Value]) -> bool {
+    let holds = || {
+        let (&constant, factors) = row.split_last()?;
+        let mut terms = factors.iter().enumerate().filter(|term| *term.1 != 0);
+        let (column, &factor) = terms.next().filter(|_| terms.next().is_none())?;
+        let counter = symbols[column.checked_sub(fixed)?];
+        let owner = counter.block(ir)?.parent(ir)?.cast::<For>(ir).filter(|op| op.induction_variable(ir) == counter)?;
+        let [start, end] = owner.bounds(ir).map(|bound| bound.0.as_constant());
+        let worst = if factor > 0 { start? } else { end?.checked_sub(1)? };
+        Some(factor.checked_mul(worst)?.checked_add(constant)? >= 0)
+    };
+    holds() == Some(true)
 }
 
 /// `None` unless the set is linear.
@@ -120,7 +137,8 @@ fn read(op: Op, ir: &Ir) -> Result<Vec<Part>, &'static str> {
     for entry in op.attr(ir, "parts").and_then(Attr::as_array).unwrap_or_default() {
         let pair = entry.as_array().and_then(|pair| <[Attr; 2]>::try_from(pair).ok());
         let mode = pair.and_then(|[word, _]| Mode::ALL.into_iter().find(|mode| Some(mode.word()) == word.as_str()));
-        let (mode, set) = mode.zip(pair.and_then(|[_, set]| set.as_integer_set())).ok_or("a mode and an integer set")?;
+        let (mode, set) =
+            mode.zip(pair.and_then(|[_, set]| set.as_integer_set())).ok_or("a mode and an integer set")?;
         let count = set.map().symbols().checked_sub(implicit_symbols(op, ir)).ok_or("a first and a last counter")?;
         let (&memref, symbols) = operands.split_off(..=count).and_then(<[_]>::split_first).ok_or("its operands")?;
         if memref.ty(ir).as_memref().is_none_or(|ty| ty.shape.len() != set.map().dims()) {

@@ -59,12 +59,17 @@ fn parse_part(p: &mut Parser, state: &mut OpState, mode: Mode) -> Result<Attr> {
             Ok((start, parse_bound(p, &mut symbols, implicit)?))
         })?;
         let sums = (0..).map(AffineExpr::dim).zip(&ranges).flat_map(|(at, &(start, end))| [at - start, end - at - 1]);
-        set = Some(IntegerSet::new(ranges.len(), implicit + symbols.len(), sums.map(|sum| (sum, Constraint::NonNegative))));
+        set = Some(IntegerSet::new(
+            ranges.len(),
+            implicit + symbols.len(),
+            sums.map(|sum| (sum, Constraint::NonNegative)),
+        ));
     }
     let ty = p.colon_type()?;
     p.add_operands_of_type(state, &[memref], ty)?;
     p.add_operands_of_type(state, &symbols, Type::index())?;
-    let whole = || IntegerSet::new(ty.rank().unwrap_or(0), implicit, [(AffineExpr::constant(0), Constraint::NonNegative)]);
+    let whole =
+        || IntegerSet::new(ty.rank().unwrap_or(0), implicit, [(AffineExpr::constant(0), Constraint::NonNegative)]);
     Ok(entry(mode, set.unwrap_or_else(whole)))
 }
 

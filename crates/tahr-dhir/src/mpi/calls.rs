@@ -31,7 +31,8 @@ impl Runtime {
             let declared = func::Func::declare(&mut b.at_end(self.module), &name, &inputs, &results);
             self.symbols.insert(&name, *declared);
         }
-        let cast = |&value: &Value| if value.ty(b).is_index() { arith::IndexCast::emit(b, Type::i64(), value) } else { value };
+        let cast =
+            |&value: &Value| if value.ty(b).is_index() { arith::IndexCast::emit(b, Type::i64(), value) } else { value };
         let arguments: Vec<_> = arguments.iter().map(cast).collect();
         func::Call::build(b, &results, &arguments, FlatSymbol(tahr_ir::intern(&name))).results(b).to_vec()
     }
@@ -65,7 +66,8 @@ impl Runtime {
                 part.symbols.iter().for_each(|&symbol| _ = self.call(b, "symbol", &[symbol]));
                 let numbers = part.rows.concat();
                 let [node, mode, length] =
-                    [node.map_or(-1, |node| node as i64), part.mode as i64, numbers.len() as i64].map(|number| word(b, number));
+                    [node.map_or(-1, |node| node as i64), part.mode as i64, numbers.len() as i64]
+                        .map(|number| word(b, number));
                 let table = if numbers.is_empty() { length } else { self.table(b, numbers) };
                 self.call(b, "part", &[node, mode, table, length]);
             }

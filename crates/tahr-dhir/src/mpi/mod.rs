@@ -15,7 +15,9 @@ use crate::schedule::{ALONE, ENTRY, recast, recast_function, returns, run_alone}
 
 /// Makes the program that every rank runs.
 pub static DHIR_TO_MPI: PassDef =
-    PassDef::new("dhir-to-mpi", "Lowers schedules and tasks to calls of the MPI runtime", run).on_module().options(&[ENTRY]);
+    PassDef::new("dhir-to-mpi", "Lowers schedules and tasks to calls of the MPI runtime", run)
+        .on_module()
+        .options(&[ENTRY]);
 
 /// Marks the `scf.if` around a task whose node has a GPU.
 const OFFLOAD: &str = "tahr.offload";
@@ -29,13 +31,15 @@ fn run(job: &mut Job) -> Result {
     }
     let tasks: Vec<_> = job.root.walk(ir).filter_map(|op| op.cast::<Task>(ir)).collect();
     tasks.iter().try_for_each(|&task| check(ir, task))?;
-    let changes = |task: &Task| task.target(ir).is_some() && parts_of(**task, ir).iter().any(|part| part.mode != Mode::Reads);
+    let changes =
+        |task: &Task| task.target(ir).is_some() && parts_of(**task, ir).iter().any(|part| part.mode != Mode::Reads);
     let is_tracked = cluster.nodes.len() > 1 && job.root.attr(ir, ALONE).is_none() && tasks.iter().any(changes);
     let exposes = tasks.iter().any(|task| parts_of(**task, ir).iter().any(|part| part.mode == Mode::Exposes));
     let mut schedules = functions(ir, job.root);
     schedules.retain(|&function| survey.is_schedule(function));
 
-    let mut lowering = Lowering { runtime: Runtime::new(job.ir, job.root), cluster: &cluster, survey: &survey, is_tracked };
+    let mut lowering =
+        Lowering { runtime: Runtime::new(job.ir, job.root), cluster: &cluster, survey: &survey, is_tracked };
     for op in schedules.iter().flat_map(|&schedule| followed_ops(job.ir, schedule)).collect::<Vec<_>>() {
         if survey.callee(job.ir, op).is_none() && called_name(job.ir, op) == Some("exit") {
             lowering.runtime.call(&mut Builder::before(job.ir, op), "finish", &[]);
@@ -62,7 +66,12 @@ fn run(job: &mut Job) -> Result {
 
 fn check(ir: &Ir, task: Task) -> Result {
     if let Some(ty) = ir.types(task.outputs(ir)).into_iter().find(|&ty| !can_be_shared(ty)) {
-        ensure!(task.target(ir).is_none(), task, ir, "yields a {ty}, but only numbers of up to 64 bits reach other nodes");
+        ensure!(
+            task.target(ir).is_none(),
+            task,
+            ir,
+            "yields a {ty}, but only numbers of up to 64 bits reach other nodes"
+        );
     }
     for ty in parts_of(*task, ir).iter().map(|part| part.memref.ty(ir)) {
         ensure!(element_bytes(ty).is_some(), task, ir, "names a {ty}, whose elements nodes cannot exchange");
@@ -171,7 +180,8 @@ impl Lowering<'_> {
         let nodes: Vec<_> = wave.iter().filter_map(|task| task.target(b)).collect();
         for (&task, &node) in wave.iter().zip(&nodes) {
             b.location = task.location(b);
-            let (answer, zero) = (runtime.call_with_numbers(b, "plays", &[node as i64])[0], arith::integer(b, Type::i64(), 0));
+            let (answer, zero) =
+                (runtime.call_with_numbers(b, "plays", &[node as i64])[0], arith::integer(b, Type::i64(), 0));
             let plays = arith::CmpI::emit(b, answer, zero, arith::IntPredicate::Ne);
             let choice = scf::If::with_then(b, plays, |_| {});
             b.set_attr(choice, OFFLOAD, (self.cluster.nodes[node].gpus > 0).then(Attr::unit));

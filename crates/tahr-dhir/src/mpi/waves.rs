@@ -17,12 +17,17 @@ const MOST_COMPARED: usize = 64;
 /// `tasks` are in the order of the text. A wave's tasks are on different nodes, and may all move to its last.
 pub(super) fn form(ir: &Ir, survey: &Survey, tasks: &[Task]) -> Vec<Vec<Task>> {
     let is_free = |task: Task| task.target(ir).is_some() && !survey.inside(ir, *task).any(Facts::ROOT);
-    let (mut waves, mut nodes, mut members) = (Vec::<Vec<Task>>::new(), FxHashSet::default(), FxHashSet::<Op>::default());
+    let (mut waves, mut nodes, mut members) =
+        (Vec::<Vec<Task>>::new(), FxHashSet::default(), FxHashSet::<Op>::default());
     let mut is_one_group = true;
     for &task in tasks {
         let wave = waves.last().map_or(&[][..], Vec::as_slice);
-        let uses_wave = |op: Op| op.walk(ir).flat_map(|op| op.operands(ir)).any(|used| used.op(ir).is_some_and(|op| members.contains(&op)));
-        let can_be_passed = |op: Op| op.regions(ir).is_empty() && (op.has_no_effects(ir) || op.is::<memref::Alloc>(ir)) && !uses_wave(op);
+        let uses_wave = |op: Op| {
+            op.walk(ir).flat_map(|op| op.operands(ir)).any(|used| used.op(ir).is_some_and(|op| members.contains(&op)))
+        };
+        let can_be_passed = |op: Op| {
+            op.regions(ir).is_empty() && (op.has_no_effects(ir) || op.is::<memref::Alloc>(ir)) && !uses_wave(op)
+        };
         let is_with = |other: &Task| task.group(ir).is_some() && task.group(ir) == other.group(ir);
         // A group starts a wave of its own, which then has room for all of it.
         let starts_group = task.group(ir).is_some() && !wave.last().is_some_and(is_with);
@@ -35,7 +40,8 @@ pub(super) fn form(ir: &Ir, survey: &Survey, tasks: &[Task]) -> Vec<Vec<Task>> {
                 && !nodes.contains(&task.target(ir))
                 && between.all(can_be_passed)
                 && !uses_wave(*task)
-                && ((is_one_group && is_with(last)) || (wave.len() <= MOST_COMPARED && wave.iter().all(|&other| !conflict(ir, task, other))))
+                && ((is_one_group && is_with(last))
+                    || (wave.len() <= MOST_COMPARED && wave.iter().all(|&other| !conflict(ir, task, other))))
         });
         is_one_group = !joins || (is_one_group && wave.last().is_some_and(is_with));
         match waves.last_mut().filter(|_| joins) {

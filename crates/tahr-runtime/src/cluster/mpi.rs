@@ -40,7 +40,11 @@ impl Library {
         // for its symbols in the global scope.
         unsafe {
             let handle = libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL);
-            if handle.is_null() { Err(CStr::from_ptr(libc::dlerror()).to_string_lossy().into()) } else { Ok(Self(handle)) }
+            if handle.is_null() {
+                Err(CStr::from_ptr(libc::dlerror()).to_string_lossy().into())
+            } else {
+                Ok(Self(handle))
+            }
         }
     }
 
@@ -63,7 +67,8 @@ impl Library {
         let (mut major, mut minor) = (-1, -1);
         // SAFETY: this is the standard's signature, and the function may be called at any time.
         unsafe {
-            let version = self.function::<unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int>(c"MPI_Abi_get_version");
+            let version =
+                self.function::<unsafe extern "C" fn(*mut c_int, *mut c_int) -> c_int>(c"MPI_Abi_get_version");
             _ = version.map(|version| version(&mut major, &mut minor));
         }
         match (self.address(c"ompi_mpi_comm_world"), self.address(c"ompi_mpi_byte")) {
@@ -149,7 +154,8 @@ impl World {
     pub(super) fn all_gather(&self, own: &[i64]) -> Vec<i64> {
         let (mut all, bytes, byte) = (vec![0; own.len() * self.size], size_of_val(own) as c_int, self.byte);
         // SAFETY: the buffers have these lengths.
-        let code = unsafe { (self.all_gather)(own.as_ptr(), bytes, byte, all.as_mut_ptr(), bytes, byte, self.communicator) };
+        let code =
+            unsafe { (self.all_gather)(own.as_ptr(), bytes, byte, all.as_mut_ptr(), bytes, byte, self.communicator) };
         check("MPI_Allgather", code);
         all
     }

@@ -54,10 +54,12 @@ impl Transfers {
             let sends = world.is_none_or(|world| world.rank == sender);
             if let Some(log) = self.log.as_mut().filter(|_| sends) {
                 let bytes: usize = pieces.iter().map(|piece| length(&piece.bytes)).sum();
-                _ = log.write_all(format!("exchange {}: {sender} -> {receiver}: {bytes} bytes\n", self.count).as_bytes());
+                _ = log
+                    .write_all(format!("exchange {}: {sender} -> {receiver}: {bytes} bytes\n", self.count).as_bytes());
             }
             let Some(world) = world.filter(|world| sends || world.rank == receiver) else { continue };
-            let is_direct = |piece: &Piece| piece.label != UNSURE && piece.bytes.end - piece.bytes.start >= LEAST_DIRECT;
+            let is_direct =
+                |piece: &Piece| piece.label != UNSURE && piece.bytes.end - piece.bytes.start >= LEAST_DIRECT;
             let (direct, packed): (Vec<_>, Vec<_>) = pieces.into_iter().partition(is_direct);
             let mut parcel = vec![0u8; packed.iter().map(|piece| length(&piece.bytes)).sum()];
             if sends {
