@@ -30,6 +30,7 @@
 
 // MPI: func.func @main()
 // MPI: call @tahr_dhir_start
+// MPI: affine.for %{{.*}} = 0 to 302
 // MPI: call @tahr_dhir_exchange
 // MPI-NOT: call @tahr_dhir_exchange
 // MPI: affine.for %{{.*}} = 1 to 101

@@ -152,7 +152,11 @@ impl CompileOptions {
     fn distribution(&self) -> Vec<String> {
         let steps = |entry: &String| {
             let entry = format!("{{entry=\"{}\"}}", entry.replace(['"', '\\'], "_"));
-            [format!("affine-to-dhir,std-to-dhir{entry},lower-replicate"), format!("lower-converge,dhir-to-mpi{entry}")]
+            [
+                "func.func(raise-scf-to-affine{unfold-parallel})".into(),
+                format!("affine-to-dhir,std-to-dhir{entry},lower-replicate"),
+                format!("lower-converge,dhir-to-mpi{entry}"),
+            ]
         };
         self.cluster_entry.iter().flat_map(steps).collect()
     }
@@ -169,8 +173,9 @@ impl CompileOptions {
         let keeps_bits = self.level == Level::O0 && self.fast_math == FastMath::NONE;
         vec![
             format!(
-                "{}gpu-offload{{keep-bits={keeps_bits}}}",
-                if self.assume_no_alias { "assume-no-alias," } else { "" }
+                "{}gpu-offload{{keep-bits={keeps_bits}{}}}",
+                if self.assume_no_alias { "assume-no-alias," } else { "" },
+                if self.cluster_entry.is_some() { " only-marked" } else { "" }
             ),
             "convert-parallel-loops-to-gpu,gpu-launch-sink-index-computations,gpu-kernel-outlining,symbol-dce".into(),
             format!("nvvm-attach-target{{chip={} O=3 only-if-none}}", self.chip),
@@ -197,7 +202,7 @@ impl CompileOptions {
             self.cache_bytes
         );
         let threads = self.threads.map_or(0, |threads| threads.get().min(1024));
-        let threads = if self.processor == Processor::Cpu { threads } else { 1 };
+        let threads = if self.processor == Processor::Cpu || self.cluster_entry.is_some() { threads } else { 1 };
         let share = format!("share-loops{{threads={threads}}}");
         let on_functions = [
             (Level::O3, &schedule[..]),

@@ -25,6 +25,7 @@ pub(crate) static PASS: PassDef =
         .options(&[
             OptionDef::flag("tile", true, "Take the operands of products and ordered sums through shared memory"),
             OptionDef::flag("keep-bits", false, "Make no use of fastmath flags in kernels"),
+            OptionDef::flag("only-marked", false, "Use the device only inside ops that are marked tahr.offload"),
             OptionDef::integer("max-blocks", "2147483647", "The most blocks of a launch; they share the rest out"),
         ]);
 
@@ -35,6 +36,7 @@ const DEEPEST_LAUNCH: usize = 32;
 struct Options {
     tiles: bool,
     keeps_bits: bool,
+    only_marked: bool,
     most_blocks: i64,
 }
 
@@ -42,6 +44,7 @@ fn run(job: &mut Job) -> Result {
     let options = Options {
         tiles: job.flag("tile"),
         keeps_bits: job.flag("keep-bits"),
+        only_marked: job.flag("only-marked"),
         most_blocks: job.integer("max-blocks").clamp(1, i32::MAX.into()),
     };
     // In such a program, any memref may already be the device's.
@@ -66,10 +69,17 @@ fn run(job: &mut Job) -> Result {
     if !has_launches {
         return Ok(());
     }
-    memory::place(job.ir, job.root);
+    memory::place(job.ir, job.root, options.only_marked);
     // What a thread has for a counter is no affine dimension.
     let lower_affine = tahr_lower::PASSES.iter().find(|pass| pass.name() == "lower-affine");
     job.delegate(lower_affine.expect("it is a standard pass"), &[])
+}
+
+/// Marks a task of a cluster's node that has a GPU. The other nodes, which skip it, must never call the driver.
+const MARK: &str = "tahr.offload";
+
+fn marked_around(ir: &Ir, op: Op) -> Option<Op> {
+    op.ancestors(ir).take(DEEPEST_LAUNCH).find(|outer| outer.attr(ir, MARK).is_some())
 }
 
 /// The functions of `module` that have a body.

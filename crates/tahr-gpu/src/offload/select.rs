@@ -57,7 +57,8 @@ pub(super) fn nests(job: &mut Job, function: Op, options: Options) -> Vec<Chosen
             }
             continue;
         }
-        if next.op.interface::<Loop>(ir).is_some() {
+        let is_allowed = !options.only_marked || super::marked_around(ir, next.op).is_some();
+        if is_allowed && next.op.interface::<Loop>(ir).is_some() {
             let verdict = match support::check(ir, next.op) {
                 Ok(()) if Level::of(ir, next.op).is_some() => {
                     if let Some(loops) = Some(next.op)

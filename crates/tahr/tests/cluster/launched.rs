@@ -13,6 +13,8 @@ const OPEN_MPI: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe --bin
                         --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1";
 const MPICH: &str = "env UCX_TLS=self,sm mpirun.mpich -launcher fork -iface lo";
 
+const GPU_LAST: &str = r#"{"cluster": {"node_ids": ["a", "b"], "message_cost": 0, "byte_cost": 0}, "nodes": {"a": {}, "b": {"gpus": [{}]}}}"#;
+
 /// The arguments of `timeout`, whose status 124 tells of a job that hangs.
 fn words<'a>(launcher: &'a str, ranks: &'a str, command: &[&'a str]) -> Vec<&'a str> {
     ["300"]
@@ -68,6 +70,22 @@ fn oracle_kernels_on_one_two_and_three_ranks() {
 
 #[test]
 #[ignore = "needs Open MPI"]
+fn oracle_only_the_node_with_a_gpu_needs_a_driver() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, config) = (write(&folder, "kernel.mlir", &kernel("jacobi_2d")), write(&folder, "c.json", GPU_LAST));
+    let log = folder.path().join("log").display().to_string();
+    let script =
+        format!(r#"[ $OMPI_COMM_WORLD_RANK = 1 ] && export TAHR_CUDA_SIM=1 TAHR_CUDA_SIM_STATS={log}; exec "$@""#);
+    let command =
+        ["sh", "-c", &script, "sh", TAHR, "run", "-O1", &program, "--system-config", &config, "--target", "cuda"];
+    let expected = checksums(&tahr(&["run", "-O0", &program], "").ok());
+    assert_eq!(checksums(&launch(OPEN_MPI, 2, &command).ok()), expected);
+    // Three steps of two sweeps.
+    assert_eq!(std::fs::read_to_string(log).unwrap().matches("launch ").count(), 6);
+}
+
+#[test]
+#[ignore = "needs Open MPI"]
 fn oracle_hazards_print_what_one_process_does() {
     for (name, level) in [("hazards", "-O0"), ("hazards", "-O3"), ("by-hand", "-O1"), ("alone", "-O1")] {
         compare(OPEN_MPI, &path(&format!("testsuite/dhir/run-{name}.mlir")), level);
@@ -114,6 +132,19 @@ fn oracle_one_executable_runs_under_both_libraries() {
     let message =
         launch(OPEN_MPI, 3, &["env", "UCX_TLS=self,sm", "TAHR_MPI_LIBRARY=libmpich.so.12", &program]).failed(1);
     assert!(message.contains("has started 3 ranks, but libmpich.so.12 sees 1"), "{message}");
+}
+
+#[test]
+#[ignore = "needs MPICH 5"]
+fn oracle_the_standard_interface_of_mpi_5() {
+    let prefix =
+        std::env::var("MPICH5_PREFIX").expect("install PyPI's mpich, and set MPICH5_PREFIX to its environment");
+    for library in ["libmpi_abi.so.1", "libmpi.so.12"] {
+        let launcher = format!(
+            "env UCX_TLS=self,sm FI_PROVIDER=shm TAHR_MPI_LIBRARY={prefix}/lib/{library} {prefix}/bin/mpiexec -launcher fork -iface lo"
+        );
+        compare(&launcher, &path("testsuite/dhir/run-hazards.mlir"), "-O0");
+    }
 }
 
 #[test]

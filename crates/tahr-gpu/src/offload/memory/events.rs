@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use tahr_ir::{Ir, Op, Region, Value};
 
 use super::usage::Usage;
-use crate::offload::roots;
+use crate::offload::{marked_around, roots};
 
 /// How many times over the accesses of a function are searched for those that may overlap a root.
 const MOST_SEARCHES: usize = 64;
@@ -64,9 +64,13 @@ pub(super) fn lives(ir: &Ir, usage: &Usage, takes_twins: bool) -> Vec<Life> {
     let (mut lives, mut budget) = (Vec::new(), MOST_SEARCHES * usage.accesses.len());
     for root in roots {
         let (own, region) = (&positions[&root], root.block(ir).and_then(|block| block.region(ir)));
+        let home = |site| {
+            let task = marked_around(ir, site).filter(|&task| !root.is_defined_inside(ir, task));
+            task.map_or(region, |task| task.regions(ir).first().copied())
+        };
         let sites =
             own.iter().map(|&at| usage.accesses[at]).filter(|access| access.is_on_device).map(|access| access.site);
-        let mut sites: Vec<_> = sites.map(|site| (ancestor_in(ir, site, region), site)).collect();
+        let mut sites: Vec<_> = sites.map(|site| (ancestor_in(ir, site, home(site)), site)).collect();
         sites.dedup();
         for run in sites.chunk_by(|earlier, later| earlier.0.block(ir) == later.0.block(ir)) {
             let (first, last) = (run[0].0, run[run.len() - 1].0);

@@ -18,6 +18,8 @@ use self::usage::{Summary, Usage};
 struct Symbols {
     table: SymbolTable,
     summaries: FxHashMap<&'static str, Summary>,
+    /// Whether the device may be used only inside marked ops.
+    only_marked: bool,
 }
 
 fn references(ir: &Ir, op: Op) -> impl Iterator<Item = &'static str> {
@@ -36,8 +38,8 @@ fn callees_first(ir: &Ir, module: Op) -> Vec<Op> {
 }
 
 /// Makes the launches of `module` use the device's memory.
-pub(super) fn place(ir: &mut Ir, module: Op) {
-    let mut symbols = Symbols { table: SymbolTable::new(ir, module), summaries: FxHashMap::default() };
+pub(super) fn place(ir: &mut Ir, module: Op, only_marked: bool) {
+    let mut symbols = Symbols { table: SymbolTable::new(ir, module), summaries: FxHashMap::default(), only_marked };
     let mut optional = FxHashSet::default();
     for function in callees_first(ir, module) {
         let (name, usage) = (function.symbol_name(ir).unwrap_or_default(), Usage::of(ir, function, &symbols));

@@ -9,7 +9,7 @@ use tahr_ir::{EffectKind, Ir, Op, Step, Value, Walk};
 use super::Symbols;
 use crate::gpu::Launch;
 use crate::offload::roots::{self, root_of};
-use crate::offload::{DEEPEST_LAUNCH, support};
+use crate::offload::{DEEPEST_LAUNCH, marked_around, support};
 
 /// The most ops that an address is followed through.
 const MOST_ADDRESS_USERS: usize = 512;
@@ -123,6 +123,7 @@ impl Usage {
                 usage.escapes.insert(memref::underlying_buffer(root, ir), 0);
             }
         }
+        movable.retain(|&op| !symbols.only_marked || marked_around(ir, op).is_some());
         usage.move_to_device(ir, &movable, symbols);
         usage
     }
