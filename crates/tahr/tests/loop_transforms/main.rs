@@ -1,5 +1,6 @@
 //! Seeded random nests must compute the same after each loop pass, and after sequences of them, as they do unoptimised.
-//! `TAHR_SEEDS=1000..3000 cargo test --test loop_transforms -- --nocapture` runs a long campaign.
+//! `TAHR_SEEDS=1000..3000 cargo test --test loop_transforms -- --nocapture` runs a long campaign, and
+//! `TAHR_PASSES=fusion,jam` keeps it to the passes with such names.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -57,6 +58,10 @@ fn seeds() -> Range<u64> {
     first.parse().unwrap()..end.parse().unwrap()
 }
 
+fn is_chosen(passes: &str) -> bool {
+    std::env::var("TAHR_PASSES").unwrap_or_default().split(',').any(|name| passes.contains(name))
+}
+
 /// Runs passes, with the verifier after each.
 fn run(context: &Context, pipeline: &Pipeline, text: &str) -> Result<Module, String> {
     let mut module = Module::parse(context, text, "random.mlir").map_err(|errors| errors.to_string())?;
@@ -96,7 +101,7 @@ fn random_nests_keep_their_results() {
             pipelines.push(passes.join(random.pick(&[",", ",", ",canonicalize,"])));
         }
         let mut variants = vec![("", original.clone())];
-        for (position, passes) in pipelines.iter().enumerate() {
+        for (position, passes) in pipelines.iter().enumerate().filter(|pair| is_chosen(pair.1)) {
             match transformed(&context, passes, &original) {
                 Ok(new) if new == original => {}
                 Ok(new) => {
@@ -117,7 +122,7 @@ fn random_nests_keep_their_results() {
             Err(why) => faults.push(format!("seed {seed}: {why}\n{original}")),
         }
     }
-    let shares = PASSES.iter().enumerate().map(|(position, &(name, _, least))| {
+    let shares = PASSES.iter().enumerate().filter(|pair| is_chosen(pair.1.0)).map(|(position, &(name, _, least))| {
         (name, 100 * changes.get(&position).unwrap_or(&0) / seeds().count(), least)
     });
     shares.clone().for_each(|(name, share, _)| println!("{name} changed {share}% of the programs"));
