@@ -131,9 +131,9 @@ impl Survey {
             return Facts::ROOT;
         } else if matches!(name, "cf.assert" | "arey.assert") {
             return Facts::ROOT | Facts::CHECK;
-        } else if op.has(ir, Traits::Terminator) && op.regions(ir).is_empty() {
-            return Facts::NONE;
-        } else if matches!(name, "memref.prefetch" | "affine.prefetch") {
+        } else if (op.has(ir, Traits::Terminator) && op.regions(ir).is_empty())
+            || matches!(name, "memref.prefetch" | "affine.prefetch")
+        {
             return Facts::NONE;
         }
         let Some(effects) = op.own_effects(ir).filter(|_| !name.starts_with("gpu.")) else { return foreign };

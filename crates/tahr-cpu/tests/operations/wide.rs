@@ -7,6 +7,10 @@ use tahr_ir::{Float, IBig, Int};
 use crate::machines::Machine;
 use crate::{Case, Kind, check_module, floats, integers, intrinsic, parse};
 
+type IntegerRule = fn(&Int, Int) -> IBig;
+type FloatRule = fn(f64) -> f64;
+type ReductionRule = Box<dyn Fn(&[Int]) -> IBig>;
+
 /// The ops in a loop of two rounds that also carries a wide vector. The first operand comes from before the loop, and the
 /// result is used after it.
 fn in_loop(index: usize, case: &Case) -> String {
@@ -61,7 +65,7 @@ fn integer_cases(ty: Kind, cases: &mut Vec<Case>) {
         cases.push(Case::by_lane(ops, ty, ty, move |a, b| Some(if holds(a, b) { b } else { a }.unsigned())));
     }
     for value in [-3, 2, 8, 1 << 30, i64::MIN >> (64 - ty.width), i64::MAX >> (64 - ty.width)] {
-        let rules: [(&str, fn(&Int, Int) -> IBig); 8] = [
+        let rules: [(&str, IntegerRule); 8] = [
             ("add", |a, b| a.signed() + b.signed()),
             ("sub", |a, b| a.signed() - b.signed()),
             ("mul", |a, b| a.signed() * b.signed()),
@@ -94,7 +98,7 @@ fn float_cases(ty: Kind, cases: &mut Vec<Case>) {
         let ops = format!("%c = llvm.fcmp \"{name}\" %a, %b : {ty}\n%r = llvm.select %c, %a, %b : {truth}, {ty}");
         add(ops, Box::new(move |a, b| if holds(a, b) { a } else { b }));
     }
-    let rules: [(&str, &[&str], fn(f64) -> f64); 6] = [
+    let rules: [(&str, &[&str], FloatRule); 6] = [
         ("floor", &["%b"], f64::floor),
         ("ceil", &["%b"], f64::ceil),
         ("trunc", &["%b"], f64::trunc),
@@ -126,7 +130,7 @@ fn lane_cases(ty: Kind, cases: &mut Vec<Case>) {
         };
         cases.push(Case { ops, input: ty, output: ty, reference: Box::new(reference) });
     }
-    let mut reduce = |name: &str, start: bool, rule: Box<dyn Fn(&[Int]) -> IBig>| {
+    let mut reduce = |name: &str, start: bool, rule: ReductionRule| {
         let (first, first_type) = if start { ("%k, ", format!("{scalar}, ")) } else { ("", String::new()) };
         let call = format!("\"llvm.intr.vector.reduce.{name}\"({first}%b) : ({first_type}{ty}) -> {scalar}");
         let ops = format!("%k = llvm.mlir.zero : {scalar}\n%r = {call}");

@@ -77,7 +77,7 @@ pub fn random(seed: u64, nests: usize) -> String {
         let inner = pick(&["0 to 11", "0 to affine_map<(i) -> (i)>(%i)", "2 to %n step 2"]);
         let condition = pick(&["0 >= 0", "0 >= 0", "i + j >= 7", "(i + j) mod 3 == 0"]);
         let [first, second, target] = [(); 3].map(|()| format!("{}[{}]", pick(&arrays), pick(&places)));
-        let second = pick(&["", "same"]).is_empty().then_some(second).unwrap_or(target.clone());
+        let second = if pick(&["", "same"]).is_empty() { second } else { target.clone() };
         _ = writeln!(
             body,
             "affine.for %t = 0 to {repeats} {{ affine.for %i = {outer} {{ affine.for %j = {inner} {{

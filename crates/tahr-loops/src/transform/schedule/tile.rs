@@ -151,12 +151,13 @@ impl<'a> Tile<'a> {
         let range = Range::of(b, op, &mut self.inputs).expect("the plan has read the bounds");
         let own = terms.filter(|_| self.tiling.terms.as_ref().is_some_and(|terms| terms.0 == op));
         let (from, to) = own.unwrap_or_else(|| bounds(b, &self.inputs, &range, |value| self.get(value, (0, 0))));
-        let (step, inits) = (arith::index(b, range.step), self.spread(b, &op.inits(b).to_vec()));
+        let (inits, yielded) = (op.inits(b).to_vec(), op.yielded(b).to_vec());
+        let (step, inits) = (arith::index(b, range.step), self.spread(b, &inits));
         let new = scf::For::with_body(b, from, to, step, &inits, |b, counter, carried| {
             self.values.insert((op.induction_variable(b), (0, 0)), counter);
             self.define(op.iter_args(b), carried);
             self.block(b, op.body(b), terms);
-            self.spread(b, &op.yielded(b).to_vec())
+            self.spread(b, &yielded)
         });
         self.define(op.results(b), new.results(b));
     }
