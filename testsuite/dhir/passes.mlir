@@ -39,7 +39,7 @@
 // MPI: } {tahr.offload}
 // MPI: call @tahr_dhir_finish
 
-// OUT: {{^}}9{{$}}
+// OUT: {{^}}8{{$}}
 // ORDER: error: 'dhir.converge' op must first be lowered by --lower-converge
 
 // DEPS: a: cost 1, 33.3% of the divided work

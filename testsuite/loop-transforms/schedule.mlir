@@ -129,6 +129,7 @@ func.func @negative_divisor(%A: memref<64x64xi32> {llvm.noalias}, %y: memref<64x
 
 // No wavefront: it would walk to the far end of the minimum.
 func.func @capped_sweep(%A: memref<?x?xf64>, %n: index) {
+  // CHECK: :[[@LINE+1]]:3: remark: loop unrolled and jammed by 4
   affine.for %i = 1 to 100 {
     affine.for %j = 1 to min affine_map<()[n] -> (n, 1000000000000)>()[%n] {
       %left = affine.load %A[%i, %j - 1] : memref<?x?xf64>
