@@ -19,9 +19,15 @@
 //! assert_eq!(unsafe { jit.run_entry("main") }?, cpu::Returned::I32(36));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+// The commands are written against the public API, by the paths that its users write.
+extern crate self as tahr;
+
+#[allow(unsafe_code, reason = "it runs the user's program")]
+mod cli;
 mod pipelines;
+mod tool;
 
 pub use pipelines::{CompileOptions, Level, Processor, context, passes};
 pub use tahr_cpu as cpu;
@@ -30,6 +36,7 @@ pub use tahr_dialects as dialects;
 pub use tahr_gpu as gpu;
 pub use tahr_ir as ir;
 pub use tahr_ir::decode;
+pub use tahr_lit as lit;
 pub use tahr_llvm_ir as llvm_ir;
 pub use tahr_loops as loops;
 pub use tahr_lower as lower;
@@ -37,3 +44,4 @@ pub use tahr_mg as mg;
 pub use tahr_presburger as presburger;
 pub use tahr_ptx as ptx;
 pub use tahr_rewrite as rewrite;
+pub use tool::Tool;

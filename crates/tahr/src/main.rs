@@ -1,7 +1,5 @@
 //! The `tahr` program.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main().into()
+    tahr::Tool::new("tahr").main()
 }

@@ -14,7 +14,7 @@ use tahr::rewrite::{PassManager, Pipeline, Report, Selection};
 use tahr::{CompileOptions, Level, Processor};
 
 use super::files::{self, Input};
-use super::{ERROR, Outcome, WRONG_CALL, cluster, complain, kernels};
+use super::{ERROR, Outcome, WRONG_CALL, after_own_passes, cluster, complain, kernels, tool};
 
 /// The stack of a program under `tahr run`. Only the pages that it touches take memory.
 const PROGRAM_STACK: usize = 1 << 30;
@@ -149,7 +149,7 @@ impl Common {
     }
 
     fn read(&self, purpose: Purpose) -> Outcome<Program> {
-        let (input, context) = (Input::read(&self.file)?, tahr::context());
+        let (input, context) = (Input::read(&self.file)?, tool().context());
         let parsed = match input.is_mountain_goat() {
             true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), purpose),
             false => Module::parse(&context, &input.text, &input.name),
@@ -184,9 +184,9 @@ impl Common {
         options.fast_math = self.fast_math.unwrap_or_default();
         options.assume_no_alias = self.assume_no_alias;
         (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
-        let (mut program, context, mut report) = (self.read(purpose)?, tahr::context(), Report::default());
+        let (mut program, context, mut report) = (self.read(purpose)?, tool().context(), Report::default());
         options.cluster_entry = cluster::entry(&program.module, &self.entry, purpose)?;
-        let pipeline = passes(&options);
+        let pipeline = after_own_passes(self.level, passes(&options))?;
         if self.print_pipeline {
             files::to_stderr(&format!("{pipeline}\n"));
         }

@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line. Commands take their dialects and passes from [`tool`], so that they serve a user's tool too.
 
 mod cluster;
 mod compile;
@@ -11,8 +11,11 @@ mod opt_arguments;
 
 use std::ffi::OsString;
 use std::fmt::Display;
+use std::sync::OnceLock;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tahr::rewrite::Pipeline;
+use tahr::{Level, Tool};
 
 /// The exit status after a diagnosed error.
 const ERROR: u8 = 1;
@@ -22,14 +25,24 @@ const WRONG_CALL: u8 = 2;
 /// The exit status of a command that has told the user why it stops.
 type Outcome<T = ()> = Result<T, u8>;
 
+/// A process has one command line, and so one tool.
+static TOOL: OnceLock<Tool> = OnceLock::new();
+
+fn tool() -> &'static Tool {
+    TOOL.get().expect("`main` has set the tool")
+}
+
+/// `standard`, after the passes that lower the tool's own dialects.
+fn after_own_passes(level: Level, standard: Pipeline) -> Outcome<Pipeline> {
+    tool().pipeline(level, standard).map_err(|why| complain(ERROR, format_args!("in this tool's own passes: {why}")))
+}
+
 fn complain(status: u8, message: impl Display) -> u8 {
-    files::to_stderr(&format!("tahr: error: {message}\n"));
+    files::to_stderr(&format!("{}: error: {message}\n", tool().name));
     status
 }
 
-/// An MLIR-compatible compiler in pure Rust
 #[derive(Parser)]
-#[command(name = "tahr", version)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -62,11 +75,17 @@ enum Command {
 fn lit(words: Vec<OsString>) -> Outcome<u8> {
     let program =
         std::env::current_exe().map_err(|error| complain(ERROR, format_args!("cannot find this program: {error}")))?;
-    Ok(tahr_lit::lit_main(words, &tahr_lit::Tools::default().with("tahr", program)))
+    Ok(tahr_lit::lit_main(words, &tahr_lit::Tools::default().with(tool().name, program)))
 }
 
-pub fn main() -> u8 {
-    let outcome = match Arguments::parse().command {
+fn arguments() -> Arguments {
+    let command = Arguments::command().name(tool().name).version(tool().version).about(tool().about);
+    Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+pub fn main(tool: Tool) -> u8 {
+    assert!(TOOL.set(tool).is_ok(), "a process can run only one tool");
+    let outcome = match arguments().command {
         Command::Opt(arguments) => opt::main(arguments.words).map(|()| 0),
         Command::Run(arguments) => arguments.run(),
         Command::Build(arguments) => arguments.build().map(|()| 0),

@@ -10,17 +10,17 @@ use tahr::rewrite::{PassManager, Report};
 
 use super::files::{self, Input};
 use super::opt_arguments::{Arguments, DEFAULT_MARKER, help};
-use super::{ERROR, Outcome, WRONG_CALL, complain, expectations};
+use super::{ERROR, Outcome, WRONG_CALL, complain, expectations, tool};
 
 pub fn main(words: Vec<OsString>) -> Outcome {
-    let passes = tahr::passes();
+    let passes = tool().passes();
     let arguments = Arguments::parse(words, &passes).map_err(|why| complain(WRONG_CALL, why))?;
-    let mut context = tahr::context();
+    let mut context = tool().context();
     (context.allow_unregistered, context.keep_names) = (arguments.allow_unregistered, arguments.keep_names);
     if arguments.help {
         return files::to_stdout(help(&passes).as_bytes());
     } else if arguments.version {
-        return files::to_stdout(concat!("tahr ", env!("CARGO_PKG_VERSION"), "\n").as_bytes());
+        return files::to_stdout(format!("{} {}\n", tool().name, tool().version).as_bytes());
     } else if arguments.show_dialects {
         let names: Vec<_> = context.dialects().map(|dialect| dialect.name()).collect();
         return files::to_stdout(format!("Available Dialects: {}\n", names.join(",")).as_bytes());

@@ -173,8 +173,9 @@ pub fn help(passes: &Passes) -> String {
         format!("  {usage:<38} {summary}\n")
     };
     format!(
-        "Reads a program, runs passes on it and prints it, as mlir-opt does\n\nUsage: tahr opt [FILE] [FLAGS] [PASSES]\n\n\
+        "Reads a program, runs passes on it and prints it, as mlir-opt does\n\nUsage: {} opt [FILE] [FLAGS] [PASSES]\n\n\
          Flags, with one dash or two:\n{}\nPasses, which run in the order given, with options as in --pass='a=1 b=2':\n{passes}",
+        super::tool().name,
         FLAGS.iter().map(line).collect::<String>()
     )
 }
