@@ -10,6 +10,7 @@ fn lowering_pass(op: &str) -> Option<&'static str> {
     Some(match op.split_once('.')? {
         ("affine", _) => "lower-affine",
         ("scf", _) => "convert-scf-to-cf",
+        ("arey", _) => "convert-arey-to-llvm",
         ("arith", "ceildivsi" | "ceildivui" | "floordivsi") => "arith-expand",
         ("arith", _) => "convert-arith-to-llvm",
         ("cf", _) => "convert-cf-to-llvm",

@@ -127,9 +127,11 @@ impl Survey {
             return if op.is::<Yield>(ir) { Facts::NONE } else { Facts::COLLECTIVE };
         } else if op.is::<memref::GetGlobal>(ir) {
             return if self.is_constant(ir, op.result(ir)) { Facts::NONE } else { Facts::GLOBAL };
+        } else if name == "arey.print" && op.operand(ir, 0).ty(ir).is_memref() && op.attr(ir, "sizes").is_none() {
+            return Facts::ROOT | Facts::MEMORY;
         } else if op.is::<vector::Print>(ir) || name.starts_with("arey.print") || shows_address(ir, op) {
             return Facts::ROOT;
-        } else if matches!(name, "cf.assert" | "arey.assert") {
+        } else if matches!(name, "cf.assert" | "arey.assert" | "arey.check_index") {
             return Facts::ROOT | Facts::CHECK;
         } else if (op.has(ir, Traits::Terminator) && op.regions(ir).is_empty())
             || matches!(name, "memref.prefetch" | "affine.prefetch")

@@ -149,7 +149,6 @@ unsafe fn check_failed_values(format: *const c_char, first: i64, second: i64) ->
 /// # Safety
 ///
 /// As for [`raise`].
-#[cfg(feature = "cuda")]
 pub(crate) unsafe fn raise_message(message: String) -> ! {
     // SAFETY: the caller's promise; the message moves out of this frame.
     unsafe { raise(CheckFailure { message }) }

@@ -18,6 +18,7 @@ mod print;
 mod random;
 mod stdio;
 mod threads;
+mod timer;
 
 pub use check::{CheckFailure, guard};
 pub use cluster::launcher_rank;
@@ -35,6 +36,7 @@ pub fn symbols() -> impl Iterator<Item = (&'static str, *const u8)> {
         .into_iter()
         .flatten()
         .chain(threads::symbols())
+        .chain(timer::symbols())
         .chain(cluster::symbols())
         .chain(gpu::symbols())
 }

@@ -30,6 +30,7 @@ mod pipelines;
 mod tool;
 
 pub use pipelines::{CompileOptions, Level, Processor, context, passes};
+pub use tahr_arey as arey;
 pub use tahr_cpu as cpu;
 pub use tahr_dhir as dhir;
 pub use tahr_dialects as dialects;

@@ -11,6 +11,7 @@ use tahr_rewrite::{Passes, Pipeline};
 pub fn context() -> Context {
     let mut context = tahr_dialects::context();
     context.register(&tahr_mg::DIALECT);
+    context.register(&tahr_arey::DIALECT);
     context.register(&tahr_dhir::DIALECT);
     tahr_gpu::register(&mut context);
     context
@@ -23,12 +24,13 @@ pub fn passes() -> Passes {
     for group in [tahr_rewrite::transforms::PASSES, tahr_lower::PASSES, tahr_loops::PASSES, tahr_mg::PASSES] {
         passes.register(group.iter().copied());
     }
-    passes.register(tahr_dhir::PASSES.iter().copied());
+    passes.register(tahr_dhir::PASSES.iter().chain(tahr_arey::PASSES).copied());
     passes
 }
 
 /// Some passes stand twice, since those between them make more of their ops.
-const LOWERING: [&str; 12] = [
+const LOWERING: [&str; 13] = [
+    "convert-arey-to-llvm",
     "lower-affine",
     "convert-vector-to-scf{target-rank=0}",
     "expand-strided-metadata",
@@ -97,6 +99,10 @@ pub struct CompileOptions {
     pub chip: Chip,
     /// For a module that [is distributed](tahr_dhir::is_distributed), the function that all ranks start with.
     pub cluster_entry: Option<String>,
+    /// Whether every load and store checks its indices, as after `--arey-check-bounds`.
+    pub check_bounds: bool,
+    /// Whether every op prints its results, as after `--arey-trace`.
+    pub trace: bool,
 }
 
 impl Default for CompileOptions {
@@ -120,6 +126,8 @@ impl CompileOptions {
             processor: Processor::default(),
             chip: Chip::default(),
             cluster_entry: None,
+            check_bounds: false,
+            trace: false,
         }
     }
 
@@ -166,7 +174,7 @@ impl CompileOptions {
         let on_modules = [
             (Level::O1, "canonicalize,lower-affine,expand-strided-metadata,lower-affine,canonicalize,cse"),
             (Level::O2, "loop-invariant-code-motion,cse"),
-            (Level::O0, "convert-gpu-to-nvvm"),
+            (Level::O0, "convert-arey-to-llvm,convert-gpu-to-nvvm"),
         ];
         let chosen: Vec<_> = on_modules.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
         let has_redux = if self.chip.number() >= 80 { "{has-redux}" } else { "" };
@@ -217,9 +225,12 @@ impl CompileOptions {
         let chosen: Vec<_> = on_functions.iter().filter(|step| step.0 <= self.level).map(|step| step.1).collect();
         let saturate =
             |dialects| (self.level >= Level::O2).then(|| format!("saturate{{dialects={dialects} max-steps=8000}}"));
-        steps.extend(saturate("mg"));
+        steps.extend(saturate("mg").filter(|_| !self.trace));
         let reductions = if self.processor == Processor::Cpu { "" } else { "reductions=innermost " };
         steps.push(format!("convert-mg-to-affine{{{reductions}check-allocations=true}}"));
+        // Before any other pass, so that they see the ops of the source, and the trace does not show the checks.
+        steps.extend(self.trace.then(|| "arey-trace".into()));
+        steps.extend(self.check_bounds.then(|| "arey-check-bounds".into()));
         steps.extend((self.level >= Level::O2).then(|| "inline".into()));
         let aliases = if self.assume_no_alias { "assume-no-alias" } else { "infer-no-alias" };
         steps.extend((self.level == Level::O3).then(|| aliases.into()));

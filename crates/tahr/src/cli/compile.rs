@@ -57,6 +57,12 @@ struct Common {
     /// The widest vector registers to use; 128 leaves all code to Cranelift [default: all that the machine has]
     #[arg(long, value_name = "128|256|512", value_parser = vector_bits)]
     max_vector_bits: Option<u32>,
+    /// Checks the indices of every load and store while the program runs
+    #[arg(long)]
+    arey_check_bounds: bool,
+    /// Prints the results of every op, with its source line, while the program runs
+    #[arg(long)]
+    arey_trace: bool,
     /// Says for each loop how it was vectorised, or why it was not
     #[arg(long)]
     remarks: bool,
@@ -149,7 +155,8 @@ impl Common {
     }
 
     fn read(&self, purpose: Purpose) -> Outcome<Program> {
-        let (input, context) = (Input::read(&self.file)?, tool().context());
+        let (input, mut context) = (Input::read(&self.file)?, tool().context());
+        context.keep_names = self.arey_trace;
         let parsed = match input.is_mountain_goat() {
             true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), purpose),
             false => Module::parse(&context, &input.text, &input.name),
@@ -183,6 +190,7 @@ impl Common {
         options.threads = if may_share { self.threads } else { Some(NonZeroUsize::MIN) };
         options.fast_math = self.fast_math.unwrap_or_default();
         options.assume_no_alias = self.assume_no_alias;
+        (options.check_bounds, options.trace) = (self.arey_check_bounds, self.arey_trace);
         (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
         let (mut program, context, mut report) = (self.read(purpose)?, tool().context(), Report::default());
         options.cluster_entry = cluster::entry(&program.module, &self.entry, purpose)?;
