@@ -44,8 +44,20 @@ struct Command {
     #[arg(short = 'a', long)]
     show_all: bool,
     /// List only the failures; the default on a terminal
-    #[arg(short, long)]
+    #[arg(short, long, short_alias = 'q', alias = "quiet")]
     succinct: bool,
+    /// List the tests that were ruled out in the summary
+    #[arg(long)]
+    show_unsupported: bool,
+    /// List the tests that failed as expected in the summary
+    #[arg(long)]
+    show_xfail: bool,
+    /// List the tests, and run none
+    #[arg(long)]
+    show_tests: bool,
+    /// Start no more tests after this many have failed
+    #[arg(long, value_name = "N")]
+    max_failures: Option<NonZero<usize>>,
     /// Time limit for each test, 0 for none [default: from lit.toml]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<u64>,
@@ -93,21 +105,29 @@ impl Command {
     fn run(&self, tools: &Tools, out: &mut dyn Write, terminal: bool) -> Result<u8, String> {
         let suite = Suite::discover(&self.paths).map_err(|error| error.to_string())?;
         let tests = self.select(&suite)?;
+        if self.show_tests {
+            let _ = tests.iter().try_for_each(|test| writeln!(out, "{}", test.full_name()));
+            return Ok(0);
+        }
         let workers = self.workers.or(thread::available_parallelism().ok()).map_or(1, NonZero::get).min(tests.len());
         let overrides = Overrides { timeout: self.timeout.map(Duration::from_secs), keep_in: self.keep_in.clone() };
         let mut report = Report { command: self, out, terminal, total: tests.len(), names: BTreeMap::new() };
         report.print(&format!("-- Testing: {} tests, {workers} workers --\n", tests.len()));
         report.progress();
 
-        let (started, next) = (Instant::now(), AtomicUsize::new(0));
+        let (started, next, failures) = (Instant::now(), AtomicUsize::new(0), AtomicUsize::new(0));
+        let most_failures = self.max_failures.map_or(usize::MAX, NonZero::get);
         let (sender, receiver) = mpsc::channel();
         let work = |sender: mpsc::Sender<_>| {
-            while let Some(&test) = tests.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while failures.load(Ordering::Relaxed) < most_failures
+                && let Some(&test) = tests.get(next.fetch_add(1, Ordering::Relaxed))
+            {
                 let result = if self.update {
                     test.update(tools, &overrides)
                 } else {
                     (test.run_with(tools, &overrides), false)
                 };
+                failures.fetch_add(result.0.status.is_failure().into(), Ordering::Relaxed);
                 let _ = sender.send((test, result));
             }
         };
@@ -168,11 +188,13 @@ impl Report<'_> {
 
     fn summary(&mut self, time: Duration, discovered: usize) {
         let mut text = String::new();
-        let mut counts = vec![("Excluded", discovered - self.total)];
+        let mut counts = vec![("Excluded", discovered - self.total), ("Skipped", self.total - self.done())];
         for (status, names) in &mut self.names {
             let heading = status.labels().1;
             counts.push((heading, names.len()));
-            if status.is_failure() {
+            let is_wanted = (*status == Status::Unsupported && self.command.show_unsupported)
+                || (*status == Status::ExpectedlyFailed && self.command.show_xfail);
+            if status.is_failure() || is_wanted {
                 names.sort();
                 text += &format!("{RULE}\n{heading} Tests ({}):\n  {}\n\n", names.len(), names.join("\n  "));
             }
@@ -222,6 +244,28 @@ mod tests {
             CHECK-NEXT: Passed: 1 (50.00%)
             CHECK-NEXT: Failed: 1 (50.00%)";
         crate::FileCheck::with_flags(["--implicit-check-not=quiet"]).unwrap().check(checks, text).unwrap();
+    }
+
+    #[test]
+    fn can_stop_early_or_only_list() {
+        let (status, text) = report(&["--max-failures=1"], false);
+        assert!(status == 1 && text.contains("Skipped: 1") && !text.contains("good.test"), "{text}");
+        assert_eq!(report(&["--show-tests"], false), (0, "S :: bad.test\nS :: good.test\n".into()));
+    }
+
+    #[test]
+    fn lists_other_verdicts_on_request() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.test"), "REQUIRES: missing\nRUN: true").unwrap();
+        std::fs::write(folder.path().join("b.test"), "XFAIL: *\nRUN: false").unwrap();
+        for (flag, shown, hidden) in [("--show-unsupported", "a.test", "b.test"), ("--show-xfail", "b.test", "a.test")]
+        {
+            let args = ["-q", flag, folder.path().to_str().unwrap()];
+            let (command, mut out): (Command, _) = (arguments::parse(Command::command(), args).unwrap(), Vec::new());
+            assert_eq!(command.run(&Tools::default(), &mut out, false), Ok(0));
+            let text = String::from_utf8(out).unwrap();
+            assert!(text.contains(shown) && !text.contains(hidden), "{text}");
+        }
     }
 
     #[test]

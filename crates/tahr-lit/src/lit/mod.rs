@@ -1,5 +1,6 @@
 //! lit: finds test files, and runs the commands written in them.
 
+mod choice;
 mod cli;
 mod condition;
 mod config;
@@ -54,6 +55,8 @@ pub enum Status {
     Unsupported,
     /// Every command succeeded.
     Passed,
+    /// Every command succeeded in one of the further tries that `ALLOW_RETRIES:` grants.
+    PassedWithRetry,
     /// A command failed, as `XFAIL:` said.
     ExpectedlyFailed,
     /// The file is unreadable or malformed, or has no `RUN:` line.
@@ -69,7 +72,7 @@ pub enum Status {
 impl Status {
     /// Whether it makes the whole run fail.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Unsupported | Self::Passed | Self::ExpectedlyFailed)
+        !matches!(self, Self::Unsupported | Self::Passed | Self::PassedWithRetry | Self::ExpectedlyFailed)
     }
 
     /// The code on a test's line, and the heading in the summary.
@@ -77,6 +80,7 @@ impl Status {
         match self {
             Self::Unsupported => ("UNSUPPORTED", "Unsupported"),
             Self::Passed => ("PASS", "Passed"),
+            Self::PassedWithRetry => ("FLAKYPASS", "Passed With Retry"),
             Self::ExpectedlyFailed => ("XFAIL", "Expectedly Failed"),
             Self::Unresolved => ("UNRESOLVED", "Unresolved"),
             Self::TimedOut => ("TIMEOUT", "Timed Out"),

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::condition;
 use super::config::Config;
+use super::{choice, condition};
 
 /// Stands for `%%` while the other substitutions are made.
 const PERCENT: &str = "\0";
@@ -16,16 +16,18 @@ enum Keyword {
     Requires,
     Unsupported,
     Xfail,
+    AllowRetries,
     End,
 }
 
-const KEYWORDS: [(&str, Keyword); 7] = [
+const KEYWORDS: [(&str, Keyword); 8] = [
     ("RUN:", Keyword::Run),
     ("DEFINE:", Keyword::Define),
     ("REDEFINE:", Keyword::Redefine),
     ("REQUIRES:", Keyword::Requires),
     ("UNSUPPORTED:", Keyword::Unsupported),
     ("XFAIL:", Keyword::Xfail),
+    ("ALLOW_RETRIES:", Keyword::AllowRetries),
     ("END.", Keyword::End),
 ];
 
@@ -46,6 +48,8 @@ pub(super) struct Script {
     /// Why the test cannot run here.
     pub unsupported: Option<String>,
     pub expects_failure: bool,
+    /// How often a failed test may run again.
+    pub retries: Option<u32>,
 }
 
 impl Script {
@@ -53,7 +57,7 @@ impl Script {
     pub fn parse(text: &str, config: &Config, path: &Path, scratch: &Path) -> Result<Self, Fault> {
         let mut substitutions = config.substitutions.clone();
         substitutions.extend(path_substitutions(path, scratch));
-        let mut script = Self::default();
+        let mut script = Self { unsupported: config.unsupported.clone(), ..Self::default() };
         for Statement { keyword, line, text } in statements(text)? {
             let text = text.trim();
             match keyword {
@@ -61,12 +65,19 @@ impl Script {
                     let replace = |text: String, (name, value): &(String, String)| {
                         text.replace(name, &value.replace("%%", PERCENT))
                     };
-                    let command = substitutions.iter().fold(text.replace("%%", PERCENT), replace);
+                    let chosen = choice::resolve(&text.replace("%%", PERCENT), &config.features);
+                    let command = substitutions.iter().fold(chosen.map_err(|message| (line, message))?, replace);
                     script.commands.push((line, command.replace(PERCENT, "%")));
                 }
                 Keyword::Define | Keyword::Redefine => {
                     define(&mut substitutions, text, keyword == Keyword::Redefine)
                         .map_err(|message| (line, message))?;
+                }
+                Keyword::AllowRetries => {
+                    let count = text.parse().map_err(|_| (line, format!("expected a number, found `{text}`")))?;
+                    if script.retries.replace(count).is_some() {
+                        return Err((line, "`ALLOW_RETRIES:` is given twice".into()));
+                    }
                 }
                 _ => script.conditions(keyword, text, &config.features).map_err(|message| (line, message))?,
             }
@@ -163,11 +174,17 @@ fn path_substitutions(path: &Path, scratch: &Path) -> Vec<(String, String)> {
     let (folder, scratch_folder) = (path.parent().unwrap_or(path), scratch.parent().unwrap_or(scratch));
     let mut substitutions = vec![
         ("%{pathsep}".into(), if cfg!(windows) { ";" } else { ":" }.into()),
-        ("%basename_t".into(), path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+        ("%{fs-sep}".into(), std::path::MAIN_SEPARATOR_STR.into()),
     ];
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    substitutions
+        .extend(["%basename_t", "%{s:basename}", "%{t:stem}"].map(|name| (name.into(), file_name.to_string())));
     for (letter, path) in [('s', path), ('S', folder), ('p', folder), ('t', scratch), ('T', scratch_folder)] {
         substitutions.push((format!("%{letter}"), shown(path)));
         substitutions.push((format!("%/{letter}"), shown(path).replace('\\', "/")));
+        let real = shown(&path.canonicalize().unwrap_or_else(|_| path.into()));
+        substitutions.push((format!("%{{/{letter}:real}}"), real.replace('\\', "/")));
+        substitutions.push((format!("%{{{letter}:real}}"), real));
     }
     substitutions
 }

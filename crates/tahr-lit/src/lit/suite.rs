@@ -20,7 +20,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Collects test files and searches folders, each under the nearest `lit.toml` at or above it.
+    /// Collects test files and searches folders, each under the nearest `lit.toml` at or above it and the
+    /// `lit.local.toml` files on the way down from there.
     ///
     /// A missing path, a malformed `lit.toml` and a folder without tests are errors.
     pub fn discover(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, SuiteError> {
@@ -29,7 +30,7 @@ impl Suite {
             let given = given.as_ref();
             let path = given.canonicalize().map_err(|error| SuiteError::new(given, error))?;
             let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(&path);
-            let config = Arc::new(Config::load(Config::find_root(folder).unwrap_or(folder))?);
+            let config = Arc::new(Config::of_folder(folder)?);
             let before = tests.len();
             if path.is_dir() {
                 search(&path, &config, &mut HashSet::new(), &mut tests)?;
@@ -71,7 +72,7 @@ fn search(
         if Config::is_root(&path) {
             search(&path, &Arc::new(Config::load(&path)?), seen, tests)?;
         } else if path.is_dir() {
-            search(&path, config, seen, tests)?;
+            search(&path, &config.inside(&path)?.map_or_else(|| config.clone(), Arc::new), seen, tests)?;
         } else if config.suffixes.iter().any(|suffix| name.ends_with(suffix)) {
             tests.push(Test::new(path, config));
         }
@@ -136,7 +137,21 @@ impl Test {
     }
 
     pub(super) fn run_with(&self, tools: &Tools, overrides: &Overrides) -> Outcome {
-        self.execute(tools, overrides, None).unwrap_or_else(|log| Outcome { status: Status::Unresolved, log })
+        let attempt =
+            || self.execute(tools, overrides, None).unwrap_or_else(|log| Outcome { status: Status::Unresolved, log });
+        let mut outcome = attempt();
+        if outcome.status != Status::Failed {
+            return outcome;
+        }
+        for _ in 0..self.script(Path::new("")).ok().and_then(|script| script.retries).unwrap_or(0) {
+            outcome = attempt();
+            match outcome.status {
+                Status::Failed => {}
+                Status::Passed => return Outcome { status: Status::PassedWithRetry, ..outcome },
+                _ => break,
+            }
+        }
+        outcome
     }
 
     /// Runs the test and, if it fails, rewrites its checks. The new text stays only if the test then passes.

@@ -62,6 +62,14 @@ const VERDICTS: &[(&str, Status, &str)] = &[
     ("REDEFINE: %{a} = b\nRUN: true", Status::Unresolved, "not defined yet"),
     ("DEFINE: %{a} = b\nDEFINE: %{a} = c\nRUN: true", Status::Unresolved, "already defined"),
     ("DEFINE: a = b\nRUN: true", Status::Unresolved, "not of the form"),
+    ("RUN: %if missing %{ true %} %else %{ false %}", Status::Failed, ""),
+    ("RUN: %if true %{ true", Status::Unresolved, "lacks its `%}`"),
+    ("RUN: %if true true", Status::Unresolved, "expected `%{` after `%if`"),
+    ("RUN: %if true %{ true %} %else false", Status::Unresolved, "expected `%{` after `%else`"),
+    ("ALLOW_RETRIES: 2\nRUN: false", Status::Failed, ""),
+    ("ALLOW_RETRIES: many\nRUN: true", Status::Unresolved, "expected a number"),
+    ("ALLOW_RETRIES: 1\nALLOW_RETRIES: 1\nRUN: true", Status::Unresolved, "given twice"),
+    ("ALLOW_RETRIES: 1\nRUN: sh -c 'test -f %s.tried || { touch %s.tried; false; }'", Status::PassedWithRetry, ""),
     ("RUN: echo 'open", Status::Unresolved, "not closed"),
     ("RUN: true |", Status::Unresolved, "a command is missing"),
     ("RUN: true & true", Status::Unresolved, "background"),
@@ -90,11 +98,35 @@ fn settings_apply() {
 }
 
 #[test]
+fn a_folder_adds_to_the_settings() {
+    let check = "RUN: %say > %t && printenv A B >> %t\nRUN: FileCheck %s < %t\nCHECK: inner\nCHECK: kept\nCHECK: new";
+    let folder = folder(&[
+        ("lit.toml", "[substitutions]\n'%say' = 'false'\n'%echo' = 'echo'\n[environment]\nA = 'kept'\nB = 'old'"),
+        ("a/lit.local.toml", "features = ['gpu']\n[substitutions]\n'%say' = '%echo inner'\n[environment]\nB = 'new'"),
+        ("a/b/lit.local.toml", "requires = 'gpu'"),
+        ("a/b/t.test", check),
+        ("c/lit.local.toml", "requires = 'gpu'"),
+        ("c/t.test", check),
+        ("t.test", check),
+    ]);
+    let verdicts = |path: &str| -> Vec<_> {
+        let suite = Suite::discover([folder.path().join(path)]).unwrap();
+        suite.tests().iter().map(|test| (test.name().to_owned(), test.run(&Tools::default()).status)).collect()
+    };
+    let all = [("a/b/t.test", Status::Passed), ("c/t.test", Status::Unsupported), ("t.test", Status::Failed)];
+    let all = all.map(|(name, status)| (name.to_owned(), status));
+    assert_eq!(verdicts(""), all);
+    assert_eq!(verdicts("a/b/t.test"), all[..1]);
+    assert_eq!(verdicts("c"), all[1..2]);
+}
+
+#[test]
 fn bad_settings_are_located() {
     for (config, part) in [
         ("\nsufixes = []", "lit.toml:2:1: error: unknown setting"),
         ("timeout = -1", "lit.toml:1:11: error: expected a number"),
         ("features = [1]", "expected a string"),
+        ("requires = 'a b'", "lit.toml:1:13: error: expected `&&`"),
         ("name = ", "lit.toml:1:"),
     ] {
         let error = Suite::discover([folder(&[("lit.toml", config)]).path()]).unwrap_err().to_string();
