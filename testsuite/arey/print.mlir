@@ -6,6 +6,8 @@
 // RUN: tahr run %t.mlir -O0 -e launch --target cuda-sim | FileCheck %s --match-full-lines
 // RUN: tahr run %t.mlir -O3 -e launch --target cuda-sim | FileCheck %s --match-full-lines
 
+memref.global "private" constant @roots : memref<2xcomplex<f32>> = dense<[(0.5, -1.0), (2.0, 0.0)]>
+
 func.func @body() {
   // CHECK: 1
   %flag = arith.constant true
@@ -88,6 +90,9 @@ func.func @main() {
   %unranked = memref.cast %rows : memref<1x1xvector<2xi1>> to memref<*xvector<2xi1>>
   arey.print %unranked : memref<*xvector<2xi1>>
   arey.print %unranked sizes : memref<*xvector<2xi1>>
+  // HOST-NEXT: [(0.5,-1), (2,0)]
+  %roots = memref.get_global @roots : memref<2xcomplex<f32>>
+  arey.print %roots : memref<2xcomplex<f32>>
   // Output of both kinds stays in order.
   // HOST-NEXT: ( 1, 0 )
   // HOST-NEXT: end

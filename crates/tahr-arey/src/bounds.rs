@@ -6,12 +6,14 @@ use tahr_dialects::{affine, memref};
 use tahr_ir::{Attr, Builder, DYNAMIC, Dense, Op, Result, Type, Value};
 use tahr_rewrite::PassDef;
 
+use crate::cluster::unwrap_replicates;
 use crate::{Assert, CheckIndex, Comparison};
 
 /// `--arey-check-bounds`: before each access to a memref, a [`CheckIndex`] for each dimension that constants do not
 /// decide. Lanes that are masked off or padded do not count.
 pub static CHECK_BOUNDS: PassDef =
     PassDef::new("arey-check-bounds", "Checks the indices of every load and store when the program runs", |job| {
+        unwrap_replicates(job.root, job.ir);
         let touches_memref = |op: &Op| op.operands(job.ir).iter().any(|operand| operand.ty(job.ir).is_memref());
         let ops: Vec<Op> = job.root.walk(job.ir).skip(1).filter(touches_memref).collect();
         ops.into_iter().try_for_each(|op| {

@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod cluster;
 mod dialect;
 mod lower;
 mod remove;

@@ -1,14 +1,16 @@
 //! Printing the results of every op.
 
-use tahr_ir::{Builder, InsertPoint, Ir, Op, Step, Traits, Type, TypeKind, Walk};
+use tahr_ir::{Builder, InsertPoint, Ir, Op, Step, Traits, Type, Walk};
 use tahr_rewrite::PassDef;
 
 use crate::Print;
+use crate::cluster::unwrap_replicates;
 use crate::dialect::place;
 use crate::lower::can_print;
 
 /// `--arey-trace`: after each op of a function, a [`Print`] of each result, labelled with the op's place.
 pub static TRACE: PassDef = PassDef::new("arey-trace", "Prints each op's results with its source line", |job| {
+    unwrap_replicates(job.root, job.ir);
     traced_ops(job.root, job.ir).into_iter().for_each(|op| trace(op, job.ir));
     Ok(())
 });
@@ -28,9 +30,8 @@ fn traced_ops(root: Op, ir: &Ir) -> Vec<Op> {
             Step::Enter(op) if op.has(ir, Traits::FunctionLike) => functions += 1,
             Step::Leave(op) if op.has(ir, Traits::FunctionLike) => functions -= 1,
             Step::Enter(op) if functions > 0 => {
-                // These two hold one loop and nothing after it.
-                let is_wrapped =
-                    op.parent(ir).is_some_and(|parent| matches!(parent.name(ir), "dhir.replicate" | "dhir.converge"));
+                // It holds one loop and nothing after it.
+                let is_wrapped = op.parent(ir).is_some_and(|parent| parent.name(ir) == "dhir.converge");
                 ops.extend((!op.has(ir, Traits::Terminator) && !is_wrapped).then_some(op));
                 if !holds_code(op, ir) {
                     walk.skip_children();
@@ -43,7 +44,7 @@ fn traced_ops(root: Op, ir: &Ir) -> Vec<Op> {
 }
 
 fn is_traced(ty: Type) -> bool {
-    ty.is_memref() || (can_print(ty) && !matches!(ty.kind(), TypeKind::Integer(0, _)))
+    ty.is_memref() || can_print(ty)
 }
 
 fn trace(op: Op, ir: &mut Ir) {

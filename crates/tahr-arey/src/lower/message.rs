@@ -76,6 +76,19 @@ pub(super) fn as_f64(b: &mut Builder, scope: &mut Scope, kind: FloatKind, value:
     }
 }
 
+/// The code of a very wide division is long, so it stands in a function of its own.
+fn divide(b: &mut Builder, scope: &mut Scope, dividend: Value, divisor: Value, is_signed: bool) -> Value {
+    let (ty, operation) = (dividend.ty(b), if is_signed { "sdiv" } else { "udiv" });
+    if ty.width() == Some(128) {
+        return if is_signed { llvm::SDiv::emit(b, dividend, divisor) } else { llvm::UDiv::emit(b, dividend, divisor) };
+    }
+    let name = format!("__arey_{operation}_{ty}");
+    let body = format!("%q = llvm.{operation} %a, %b : {ty}  llvm.return %q : {ty}");
+    let text = format!("llvm.func internal @{name}(%a: {ty}, %b: {ty}) -> {ty} {{ {body} }}");
+    scope.include(b, &text).expect("the text is well formed, and declares nothing");
+    llvm::call(b, &name, &[dividend, divisor], Some(ty)).results(b)[0]
+}
+
 impl Message {
     pub fn of(text: impl AsRef<[u8]>) -> Self {
         Self::default().text(text)
@@ -139,13 +152,13 @@ impl Message {
             ..64 if is_signed => llvm::SExt::emit(b, Type::i64(), value),
             ..64 => llvm::ZExt::emit(b, Type::i64(), value),
             64 => value,
-            width => return self.wide_integer(b, value, width, is_signed),
+            width => return self.wide_integer(b, scope, value, width, is_signed),
         };
         self.pieces.push(Piece::Integer { value, is_signed, digits: None });
     }
 
     /// The groups before the first that is not zero print as nothing, that one has the sign, and the rest are padded.
-    fn wide_integer(&mut self, b: &mut Builder, mut rest: Value, width: u32, is_signed: bool) {
+    fn wide_integer(&mut self, b: &mut Builder, scope: &mut Scope, mut rest: Value, width: u32, is_signed: bool) {
         if width < 128 {
             let whole = Type::integer(128);
             rest = if is_signed { llvm::SExt::emit(b, whole, rest) } else { llvm::ZExt::emit(b, whole, rest) };
@@ -157,7 +170,7 @@ impl Message {
         let (full, start) = (llvm::constant_int(b, Type::i32(), GROUP_DIGITS), self.pieces.len());
         // A group holds more than 59 bits.
         for number in 0..width.div_ceil(59) {
-            let higher = if is_signed { llvm::SDiv::emit(b, rest, base) } else { llvm::UDiv::emit(b, rest, base) };
+            let higher = divide(b, scope, rest, base, is_signed);
             let [low, higher_low] = [rest, higher].map(|wide| llvm::Trunc::emit(b, Type::i64(), wide));
             let taken = llvm::Mul::emit(b, higher_low, small_base);
             let group = llvm::Sub::emit(b, low, taken);
