@@ -7,7 +7,8 @@ use tahr_ir::{
 };
 
 /// The dialect. Each op writes to the world, so no pass drops, repeats or reorders it.
-pub static DIALECT: DialectDef = DialectDef::new("arey").ops(&[OPS]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("arey").summary("Printing, assertions and timers, for debugging.").ops(&[OPS]);
 
 const NUMBER: TypeConstraint = TypeConstraint::new("an integer, an index or a float", is_number);
 const PRINTABLE: TypeConstraint = TypeConstraint::new("a number, a vector of fixed size, or a memref", is_printable);
@@ -63,8 +64,12 @@ ops! {
         format: "$text attr-dict",
     }
 
-    /// Fails a run-time check unless `actual` compares as demanded with the number `expected`, or with the value `other`:
-    /// `arey.assert %n : i32 eq 1000`, `arey.assert %i : index lt %n`.
+    /// Fails a run-time check unless `actual` compares as demanded with the number `expected`, or with the value `other`.
+    ///
+    /// ```mlir
+    /// arey.assert %n : i32 eq 1000
+    /// arey.assert %i : index lt %size
+    /// ```
     op Assert = "arey.assert" {
         operands: { actual: NUMBER, other?: NUMBER },
         properties: { comparison: Comparison, expected?: Attr },

@@ -4,7 +4,9 @@ use crate::constraints::ANY;
 use crate::{Attr, DialectDef, Folded, Ir, Result, SymbolName, ensure, ops};
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("builtin").ops(&[OPS]);
+pub static DIALECT: DialectDef = DialectDef::new("builtin")
+    .summary("Modules, and the cast that stands between the steps of a conversion.")
+    .ops(&[OPS]);
 
 ops! {
     /// Holds functions, globals and other symbols.

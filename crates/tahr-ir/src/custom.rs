@@ -4,9 +4,10 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
 
-use crate::{Attr, Parser, Printer, Result, Type};
+use crate::{Attr, AttrKind, Interfaces, Parser, Printer, Result, Type, TypeKind, interfaces};
 
 /// The contents of a dialect's own type or attribute. List it in the dialect's `types` or `attributes`.
+/// [`ops!`](crate::ops) writes this for a type or attribute whose syntax is a list of parameters.
 ///
 /// ```
 /// use tahr_ir::{Custom, Parser, Printer, Result, Type};
@@ -29,6 +30,10 @@ use crate::{Attr, Parser, Printer, Result, Type};
 pub trait Custom: Any + Debug + Eq + Hash + Send + Sync {
     /// `dialect.mnemonic`.
     const NAME: &'static str;
+    /// What the dialect's reference says of it.
+    const DOC: &'static str = "";
+    /// The [interfaces] that it implements.
+    const INTERFACES: Interfaces = &[];
 
     /// Reads what follows the mnemonic.
     fn parse(p: &mut Parser) -> Result<Self>
@@ -52,6 +57,7 @@ pub trait Custom: Any + Debug + Eq + Hash + Send + Sync {
 /// [`Custom`] in a form that can stand behind a pointer.
 pub(crate) trait Erased: Any + Debug + Send + Sync {
     fn name(&self) -> &'static str;
+    fn interfaces(&self) -> Interfaces;
     fn print(&self, p: &mut Printer);
     fn alias(&self) -> Option<&'static str>;
     fn is_element(&self) -> bool;
@@ -62,6 +68,10 @@ pub(crate) trait Erased: Any + Debug + Send + Sync {
 impl<T: Custom> Erased for T {
     fn name(&self) -> &'static str {
         T::NAME
+    }
+
+    fn interfaces(&self) -> Interfaces {
+        T::INTERFACES
     }
 
     fn print(&self, p: &mut Printer) {
@@ -104,6 +114,20 @@ impl CustomValue {
     }
 }
 
+impl Type {
+    /// The interface `I` of a dialect's type, if it has that.
+    pub fn interface<I: Any>(self) -> Option<&'static I> {
+        if let TypeKind::Custom(value) = self.kind() { interfaces::find(value.0.interfaces()) } else { None }
+    }
+}
+
+impl Attr {
+    /// The interface `I` of a dialect's attribute, if it has that.
+    pub fn interface<I: Any>(self) -> Option<&'static I> {
+        if let AttrKind::Custom(value) = self.kind() { interfaces::find(value.0.interfaces()) } else { None }
+    }
+}
+
 impl PartialEq for CustomValue {
     fn eq(&self, other: &Self) -> bool {
         self.0.equals(&*other.0)
@@ -122,26 +146,37 @@ impl Hash for CustomValue {
 #[derive(Clone, Copy)]
 pub struct CustomDef<H> {
     pub(crate) name: &'static str,
+    doc: &'static str,
     pub(crate) parse: fn(&mut Parser) -> Result<H>,
 }
 
 impl<H> CustomDef<H> {
     /// An entry whose parser may give any type or attribute. `name` is `dialect.mnemonic`.
     pub const fn new(name: &'static str, parse: fn(&mut Parser) -> Result<H>) -> Self {
-        Self { name, parse }
+        Self { name, doc: "", parse }
+    }
+
+    /// `dialect.mnemonic`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What the dialect's reference says of it.
+    pub fn doc(&self) -> &'static str {
+        self.doc
     }
 }
 
 impl CustomDef<Type> {
     /// The entry for the type `T`.
     pub const fn ty<T: Custom>() -> Self {
-        Self::new(T::NAME, |p| T::parse(p).map(Type::custom))
+        Self { doc: T::DOC, ..Self::new(T::NAME, |p| T::parse(p).map(Type::custom)) }
     }
 }
 
 impl CustomDef<Attr> {
     /// The entry for the attribute `T`.
     pub const fn attr<T: Custom>() -> Self {
-        Self::new(T::NAME, |p| T::parse(p).map(Attr::custom))
+        Self { doc: T::DOC, ..Self::new(T::NAME, |p| T::parse(p).map(Attr::custom)) }
     }
 }

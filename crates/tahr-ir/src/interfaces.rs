@@ -1,7 +1,8 @@
 //! The interfaces that the core asks about.
 //!
 //! An interface is a plain struct, usually of functions. An op lists a value of it under `interfaces`, and a pass finds
-//! that with [`Op::interface`]. Any crate can define more in the same way.
+//! that with [`Op::interface`]. Any crate can define more in the same way. Types, attributes and dialects have
+//! interfaces too: see [`Type::interface`], [`Attr::interface`] and [`DialectDef::interface`](crate::DialectDef::interface).
 
 use std::any::Any;
 use std::ops::Range;
@@ -9,6 +10,14 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Attr, Block, Builder, Effect, Ir, Op, Region, Result, Type, Value};
+
+/// The interfaces that something implements: one value of each.
+pub type Interfaces = &'static [&'static (dyn Any + Sync)];
+
+#[inline]
+pub(crate) fn find<I: Any>(interfaces: Interfaces) -> Option<&'static I> {
+    interfaces.iter().find_map(|&interface| (interface as &dyn Any).downcast_ref())
+}
 
 /// Gives effects that depend on the op's types or properties, or `None` if they are unknown.
 pub struct DynamicEffects(pub fn(Op, &Ir) -> Option<Vec<Effect>>);

@@ -1,6 +1,6 @@
-//! The macro that declares ops, and its reference.
+//! The macro that declares ops, types and attributes, and its reference.
 
-/// Declares ops. It needs the dialect as `DIALECT` in scope, and defines `OPS`, for [`DialectDef::ops`](crate::DialectDef::ops).
+/// Declares ops, types and attributes. It needs the dialect as `DIALECT` in scope, and defines `OPS`, for [`DialectDef::ops`](crate::DialectDef::ops).
 ///
 /// ```
 /// use tahr_ir::{Attr, Context, DialectDef, Folded, Ir, Module, constraints::SIGNLESS};
@@ -64,7 +64,7 @@
 /// Where a hook takes an `Op`, it may take the op's own view instead. `family Name { keys }` declares keys that ops of
 /// the same invocation share: `op AddI = "arith.addi": Binary + Wrapping { more keys }`, or with `;` for no more.
 /// Lists add up, and of other keys the last counts. An op with several operands of varying number gets the property
-/// `operandSegmentSizes`.
+/// `operandSegmentSizes`. The doc comment goes into the dialect's reference, so give hand-written syntax an example there.
 ///
 /// # Formats
 ///
@@ -80,6 +80,45 @@
 /// `build(builder, result types, operands, successors, region counts, required properties)` creates the op with empty
 /// regions; result types are left out if all follow from the rest, and only variadic regions have a count. An op with
 /// one result also has `emit`, which takes the same and gives that result.
+///
+/// # Types and attributes
+///
+/// A `type` or an `attribute` becomes a struct with a public field for each parameter. It implements
+/// [`Custom`](crate::Custom), and turns `into` a [`Type`](crate::Type) or an [`Attr`](crate::Attr), whose `downcast`
+/// leads back. A type has the constraint `ANY`, and an attribute is a [`Property`](crate::Property). The macro lists
+/// them as `TYPES` and `ATTRIBUTES`.
+///
+/// ```
+/// use tahr_ir::{Attr, DialectDef, Type};
+///
+/// static DIALECT: DialectDef = DialectDef::new("toy").types(TYPES).attributes(ATTRIBUTES);
+///
+/// tahr_ir::ops! {
+///     /// A queue of at most `depth` values.
+///     type Queue = "toy.queue" {
+///         parameters: { depth: u32, element: Type },
+///         format: "`<` $depth `of` $element `>`",
+///         verify: |queue| if queue.depth > 0 { Ok(()) } else { Err("a queue needs room".into()) },
+///     }
+///
+///     /// The sizes of a tile.
+///     attribute Tile = "toy.tile" { parameters: { sizes: Vec<u32>, padded: bool } }
+/// }
+///
+/// assert_eq!(Type::from(Queue { depth: 4, element: Type::f32() }).to_string(), "!toy.queue<4 of f32>");
+/// assert_eq!(Attr::from(Tile { sizes: vec![8, 8], padded: true }).to_string(), "#toy.tile<[8, 8], true>");
+/// ```
+///
+/// | key | value |
+/// |---|---|
+/// | `parameters` | `{ name: T, ... }`, where `T` is a [`Parameter`](crate::Parameter); with none, `;` may replace the braces |
+/// | `format` | literals, each `$parameter` once, and ``` `` ``` for no space, between `<` and `>`; the default is `<a, b>` |
+/// | `verify` | `fn(&Self) -> Result<(), String>`, which checks what is parsed |
+/// | `interfaces` | `[value, ...]` |
+/// | `element` | for a type, whether it may be the element of a vector or a memref |
+/// | `alias` | for an attribute, the name under which the printer hoists it to the top of the file |
+///
+/// For any other syntax, implement [`Custom`](crate::Custom) by hand.
 #[macro_export]
 macro_rules! ops {
     ($($declarations:tt)*) => {

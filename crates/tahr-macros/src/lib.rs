@@ -1,14 +1,19 @@
 //! The procedural half of `tahr_ir::ops!`, which documents the language. Use that macro, not this crate.
 #![forbid(unsafe_code)]
 
+mod custom;
 mod format;
 mod model;
 mod syntax;
 mod table;
 mod view;
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, LitStr};
 
 /// Expands `path_of_tahr_ir; declarations`.
 #[proc_macro]
@@ -18,17 +23,49 @@ pub fn define_ops(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
 fn expand(input: syntax::Input) -> syn::Result<TokenStream> {
     let (ir, mut items, mut tables) = (&input.ir, TokenStream::new(), Vec::new());
+    items.extend(check_names(input.ops.iter().map(|op| &op.name))?);
+    let needs_ops = !input.ops.is_empty() || input.customs.is_empty();
     for declaration in input.ops {
         let op = model::Op::new(declaration)?;
         items.extend(table::table(ir, &op)?);
         items.extend(view::view(ir, &op));
         tables.push(op.table_name());
     }
-    Ok(quote! {
-        #items
-        /// The ops that are declared here.
-        pub(crate) static OPS: &[&#ir::OpDef] = &[#(&#tables),*];
-    })
+    items.extend(needs_ops.then(|| {
+        quote! {
+            /// The ops that are declared here.
+            pub(crate) static OPS: &[&#ir::OpDef] = &[#(&#tables),*];
+        }
+    }));
+    for kind in [custom::Kind::Type, custom::Kind::Attribute] {
+        let customs: Vec<_> = input.customs.iter().filter(|custom| custom.kind == kind).collect();
+        items.extend(check_names(customs.iter().map(|custom| &custom.name))?);
+        items.extend(custom::expand(ir, kind, &customs)?);
+    }
+    Ok(items)
+}
+
+/// Refuses malformed and repeated names. Only the compiler can see the dialect's name, so it gets that check.
+fn check_names<'a>(names: impl Iterator<Item = &'a LitStr>) -> syn::Result<TokenStream> {
+    let mut seen = HashSet::new();
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c));
+    let check = |name: &LitStr| {
+        let text = name.value();
+        if !text.contains('.') || !text.split('.').all(is_word) {
+            return Err(Error::new(name.span(), "a name is `dialect.mnemonic`, of letters, digits and `_`"));
+        } else if !seen.insert(text) {
+            return Err(Error::new(name.span(), "this name is declared above"));
+        }
+        Ok(quote_spanned! {shown_at(name)=>
+            const _: () = ::core::assert!(DIALECT.owns(#name), "the name must start with that of `DIALECT`");
+        })
+    };
+    names.map(check).collect()
+}
+
+/// A span for generated code whose errors belong to the user's `tokens`.
+fn shown_at(tokens: &impl Spanned) -> Span {
+    Span::call_site().located_at(tokens.span())
 }
 
 #[cfg(test)]

@@ -62,9 +62,6 @@ impl Property {
 
 impl Op {
     pub fn new(Declaration { attributes, view, name, keys }: Declaration) -> Result<Self> {
-        if !name.value().contains('.') {
-            return Err(Error::new(name.span(), "an op's name is `dialect.mnemonic`"));
-        }
         let has_trait = |wanted: &str| keys.traits.iter().any(|name| name == wanted);
         let varying = keys.operands.iter().filter(|part| part.arity != Arity::One).count();
         let has_segments = varying > 1 && !has_trait("SameVariadicOperandSize");

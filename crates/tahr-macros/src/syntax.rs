@@ -7,10 +7,13 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Expr, Ident, LitStr, Result, Token, Type, braced, bracketed, parenthesized, token};
 
+use crate::custom::{Custom, Kind};
+
 pub struct Input {
     /// The path of `tahr_ir`.
     pub ir: TokenStream,
     pub ops: Vec<Declaration>,
+    pub customs: Vec<Custom>,
 }
 
 pub struct Declaration {
@@ -97,20 +100,24 @@ impl Parse for Input {
         while input.parse::<Option<Token![;]>>()?.is_none() {
             ir.extend([input.parse::<TokenTree>()?]);
         }
-        let (mut ops, mut families) = (Vec::new(), BTreeMap::new());
+        let (mut ops, mut customs, mut families) = (Vec::new(), Vec::new(), BTreeMap::new());
         while !input.is_empty() {
             let (attributes, keyword, view) =
-                (input.call(Attribute::parse_outer)?, input.parse::<Ident>()?, input.parse()?);
+                (input.call(Attribute::parse_outer)?, Ident::parse_any(input)?, input.parse()?);
             if keyword == "op" {
                 input.parse::<Token![=]>()?;
                 ops.push(Declaration { attributes, view, name: input.parse()?, keys: body(input, &families)? });
             } else if keyword == "family" {
                 families.insert(view, body(input, &families)?);
+            } else if keyword == "type" {
+                customs.push(Custom::parse(input, Kind::Type, attributes, view)?);
+            } else if keyword == "attribute" {
+                customs.push(Custom::parse(input, Kind::Attribute, attributes, view)?);
             } else {
-                return Err(Error::new(keyword.span(), "expected `op` or `family`"));
+                return Err(Error::new(keyword.span(), "expected `op`, `family`, `type` or `attribute`"));
             }
         }
-        Ok(Self { ir, ops })
+        Ok(Self { ir, ops, customs })
     }
 }
 
@@ -158,13 +165,13 @@ impl Keys {
     }
 }
 
-fn in_braces<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+pub fn in_braces<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
     let content;
     braced!(content in input);
     Ok(content.parse_terminated(item, Token![,])?.into_iter().collect())
 }
 
-fn in_brackets<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+pub fn in_brackets<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
     let content;
     bracketed!(content in input);
     Ok(content.parse_terminated(item, Token![,])?.into_iter().collect())
@@ -188,7 +195,7 @@ fn key(input: ParseStream) -> Result<Keys> {
         "interfaces" => keys.interfaces = in_brackets(input, Expr::parse)?,
         "format" => keys.format = Some(input.parse()?),
         known if SINGLE_KEYS.contains(&known) => _ = keys.single.insert(known.into(), input.parse()?),
-        _ => return Err(Error::new(name.span(), "ops have no such key; `tahr_ir::ops!` lists them")),
+        _ => return Err(Error::new(name.span(), "ops have no such key; the docs of `ops!` list them")),
     }
     Ok(keys)
 }

@@ -1,10 +1,11 @@
 //! Writing an op's `OpDef`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
-use syn::{Error, Expr, Lit, Meta, Result};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Attribute, Error, Expr, Lit, Meta, Result};
 
 use crate::model::{Op, spelling};
+use crate::shown_at;
 use crate::syntax::{Arity, Constraint, Part, Property};
 
 pub fn table(ir: &TokenStream, op: &Op) -> Result<TokenStream> {
@@ -32,26 +33,28 @@ pub fn table(ir: &TokenStream, op: &Op) -> Result<TokenStream> {
     lists.push(("interfaces", keys.interfaces.iter().map(|interface| quote!(&#interface)).collect()));
     let patterns = keys.patterns.iter().map(|pattern| {
         let name = pattern.to_token_stream().to_string().replace(' ', "");
-        quote!(#ir::Pattern { name: #name, rewrite: |op, b| (#pattern)(#view(op).into(), b) })
+        let rewrite = with_view(view, pattern, &["b"]);
+        quote!(#ir::Pattern { name: #name, rewrite: #rewrite })
     });
     lists.push(("patterns", patterns.collect()));
 
     let filled = lists.into_iter().filter(|list| !list.1.is_empty());
     let mut fields: Vec<_> = filled.map(|(field, items)| (field, quote!(const { &[#(#items),*] }))).collect();
-    let (traits, doc, slot) = (&keys.traits, doc(op), keys.properties.len());
+    let (traits, doc, slot) = (&keys.traits, doc(&op.attributes), keys.properties.len());
     fields.push(("traits", quote!(#ir::Traits::NONE #(.with(#ir::Traits::#traits))*)));
     fields.push(("doc", quote!(#doc)));
     fields.extend(op.has_segments.then(|| ("segments", quote!(Some(#slot)))));
     fields.extend(effects(ir, op)?.map(|effects| ("effects", effects)));
     fields.push(("syntax", syntax(ir, op)?));
+    fields.extend(keys.format.as_ref().map(|format| ("format", quote!(Some(#format)))));
     fields.extend(names(op).map(|names| ("names", quote!(Some(#names)))));
     for (key, value) in &keys.single {
         let value = match key.as_str() {
             "infer" => quote!(Some(#value)),
             "terminator" => quote!(Some(|| <#value as #ir::OpView>::DEF)),
             "default_dialect" => quote!(#value),
-            "verify" | "verify_regions" => quote!(Some(|op, ir| (#value)(#view(op).into(), ir))),
-            "verify_symbols" | "fold" => quote!(Some(|op, ir, more| (#value)(#view(op).into(), ir, more))),
+            "verify" | "verify_regions" => optional(&Some(with_view(view, value, &["ir"]))),
+            "verify_symbols" | "fold" => optional(&Some(with_view(view, value, &["ir", "more"]))),
             _ => continue,
         };
         fields.push((key, value));
@@ -68,12 +71,20 @@ pub fn table(ir: &TokenStream, op: &Op) -> Result<TokenStream> {
     })
 }
 
+/// A closure that calls a hook with the op or its view, and the `others`. A wrong signature is reported at the hook.
+fn with_view(view: &syn::Ident, hook: &Expr, others: &[&str]) -> TokenStream {
+    let span = shown_at(hook);
+    let (view, others) = (format_ident!("{view}", span = span), others.iter().map(|name| syn::Ident::new(name, span)));
+    let others: Vec<_> = others.collect();
+    quote_spanned!(span=> |op, #(#others),*| (#hook)(#view(op).into(), #(#others),*))
+}
+
 fn optional(value: &Option<impl ToTokens>) -> TokenStream {
     value.as_ref().map_or_else(|| quote!(None), |value| quote!(Some(#value)))
 }
 
-fn doc(op: &Op) -> String {
-    let lines = op.attributes.iter().filter_map(|attribute| match &attribute.meta {
+pub fn doc(attributes: &[Attribute]) -> String {
+    let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
         Meta::NameValue(pair) if pair.path.is_ident("doc") => string_in(&pair.value),
         _ => None,
     });
@@ -147,17 +158,20 @@ fn syntax(ir: &TokenStream, op: &Op) -> Result<TokenStream> {
             Ok(quote!(#ir::Syntax::Format(const { #elements })))
         }
         (None, Some(parse), Some(print)) => {
-            Ok(quote!(#ir::Syntax::Hooks(#parse, |op, p| (#print)(#view(op).into(), p))))
+            let print = with_view(view, print, &["p"]);
+            Ok(quote!(#ir::Syntax::Hooks(#parse, #print)))
         }
         (None, None, None) => Ok(quote!(#ir::Syntax::Generic)),
-        _ => Err(Error::new(view.span(), "`parse` and `print` go together")),
+        (None, Some(alone), None) | (None, None, Some(alone)) => {
+            Err(Error::new_spanned(alone, "`parse` and `print` go together"))
+        }
     }
 }
 
 fn names(op: &Op) -> Option<TokenStream> {
     let view = &op.view;
     let names: Vec<_> = match op.keys.single.get("names").map(|hook| (hook, string_in(hook))) {
-        Some((hook, None)) => return Some(quote!(|op, ir, name| (#hook)(#view(op).into(), ir, name))),
+        Some((hook, None)) => return Some(with_view(view, hook, &["ir", "name"])),
         Some((_, Some(first))) => vec![first],
         None if op.keys.results.len() > 1 => op.keys.results.iter().map(|part| spelling(&part.name)).collect(),
         None => return None,

@@ -61,6 +61,16 @@ impl PassDef {
     pub fn name(&self) -> &'static str {
         self.name
     }
+
+    /// What it does, in a line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// What [`options`](Self::options) has set.
+    pub fn declared_options(&self) -> &'static [OptionDef] {
+        self.options
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -98,6 +108,31 @@ impl OptionDef {
     /// One of some words, of which the first is the default; see [`Job::text`].
     pub const fn choice(name: &'static str, words: &'static [&'static str], summary: &'static str) -> Self {
         Self { name, kind: OptionKind::Choice(words), default: words[0], summary }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it means, in a line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// The value that it has unless one is given.
+    pub fn default_value(&self) -> &'static str {
+        self.default
+    }
+
+    /// The values that it takes, in words.
+    pub fn accepted(&self) -> String {
+        match self.kind {
+            OptionKind::Flag => "true or false".into(),
+            OptionKind::Integer => "an integer".into(),
+            OptionKind::Text => "any text".into(),
+            OptionKind::Choice(words) => format!("one of {}", words.join(", ")),
+        }
     }
 }
 

@@ -177,16 +177,17 @@ fn option_value(pass: &PassDef, option: &OptionDef, given: Option<&str>) -> Resu
     let unquoted =
         ["\"\"", "''", "{}"].iter().find_map(|pair| value.strip_prefix(&pair[..1])?.strip_suffix(&pair[1..]));
     let value = unquoted.unwrap_or(value);
-    let wanted = match option.kind {
+    match option.kind {
         OptionKind::Flag => match value {
             "" | "1" | "true" | "True" | "TRUE" => return Ok("true".into()),
             "0" | "false" | "False" | "FALSE" => return Ok("false".into()),
-            _ => "true or false".into(),
+            _ => {}
         },
-        OptionKind::Integer if value.parse::<i64>().is_err() => "an integer".into(),
-        OptionKind::Choice(words) if !words.contains(&value) => format!("one of {}", words.join(", ")),
+        OptionKind::Integer if value.parse::<i64>().is_err() => {}
+        OptionKind::Choice(words) if !words.contains(&value) => {}
         _ => return Ok(value.into()),
-    };
+    }
+    let wanted = option.accepted();
     Err(PipelineError(format!("the option '{}' of '{}' takes {wanted}, not '{value}'", option.name, pass.name)))
 }
 

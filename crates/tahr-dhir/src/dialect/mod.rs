@@ -14,7 +14,10 @@ use tahr_ir::{
 use crate::cluster::MOST_NODES;
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("dhir").ops(&[OPS]).types(&[CustomDef::ty::<TaskRef>()]);
+pub static DIALECT: DialectDef = DialectDef::new("dhir")
+    .summary("Tasks on the nodes of a cluster.")
+    .ops(&[OPS])
+    .types(&[CustomDef::ty::<TaskRef>()]);
 
 /// `!dhir.taskref`: a task that others can wait for.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -34,6 +37,12 @@ const TASK: TypeConstraint = TypeConstraint::new("!dhir.taskref", |ty| ty.downca
 
 ops! {
     /// A function that all ranks run together.
+    ///
+    /// ```mlir
+    /// dhir.schedule @main() {
+    ///   %t = dhir.task on 1 {}
+    /// }
+    /// ```
     op Schedule = "dhir.schedule" {
         properties: {
             sym_name: SymbolName,
@@ -67,6 +76,13 @@ ops! {
 
     /// Runs its region on one node, or with no `node` on each, once that has the parts of arrays which it reads. All
     /// nodes get what it yields. Tasks act as if in the order of the text; those of one `group` are known not to conflict.
+    ///
+    /// ```mlir
+    /// %t, %x = dhir.task on 0 after(%earlier) reads(%buffer[0 to 4] : memref<8xf32>) -> f32 {
+    ///   %value = affine.load %buffer[3] : memref<8xf32>
+    ///   dhir.yield %value : f32
+    /// }
+    /// ```
     op Task = "dhir.task": Wrapper {
         operands: { after*: TASK, arrays*: ANY },
         results: { done: TASK, outputs*: ANY },
@@ -76,6 +92,14 @@ ops! {
 
     /// An `affine.for` whose iterations are independent, to be split among the nodes. The first two symbols of each of
     /// its parts are the first and the last counter of a node's share.
+    ///
+    /// ```mlir
+    /// dhir.replicate {
+    ///   affine.for %i = 0 to 8 {
+    ///     affine.store %x, %buffer[%i] : memref<8xf32>
+    ///   }
+    /// }
+    /// ```
     op Replicate = "dhir.replicate": Wrapper {
         operands: { arrays*: ANY },
         results: { outputs*: ANY },
@@ -85,6 +109,14 @@ ops! {
     }
 
     /// A loop that all nodes run in step, and whose tasks exchange data on every trip.
+    ///
+    /// ```mlir
+    /// dhir.converge {
+    ///   affine.for %step = 0 to 20 {
+    ///     %t = dhir.task on 0 {}
+    ///   }
+    /// }
+    /// ```
     op Converge = "dhir.converge": Wrapper {
         results: { outputs*: ANY },
         verify_regions: |op: Converge, ir| verify_loop(*op, ir),

@@ -51,6 +51,10 @@ ops! {
     }
 
     /// Reads the element at the subscripts that `map` gives for `indices`.
+    ///
+    /// ```mlir
+    /// %x = affine.load %buffer[%i + 1, symbol(%n) - 1] : memref<?x?xf32>
+    /// ```
     op Load = "affine.load": Reading {
         results: { result: ANY },
         types: { result = Type::element(memref) },
@@ -58,20 +62,36 @@ ops! {
     }
 
     /// Writes the element at the subscripts that `map` gives for `indices`.
+    ///
+    /// ```mlir
+    /// affine.store %x, %buffer[%i * 2, %j] : memref<?x?xf32>
+    /// ```
     op Store = "affine.store": OfElement + Writing {
         types: { value = Type::element(memref) },
         interfaces: [crate::slots::MEMREF_STORE],
     }
 
     /// Reads a vector whose first element is at the subscripts that `map` gives for `indices`.
+    ///
+    /// ```mlir
+    /// %row = affine.vector_load %buffer[%i, 0] : memref<?x4xf32>, vector<4xf32>
+    /// ```
     op VectorLoad = "affine.vector_load": Reading {
         results: { result: LANES },
     }
 
     /// Writes a vector whose first element is at the subscripts that `map` gives for `indices`.
+    ///
+    /// ```mlir
+    /// affine.vector_store %row, %buffer[%i, 0] : memref<?x4xf32>, vector<4xf32>
+    /// ```
     op VectorStore = "affine.vector_store": OfVector + Writing;
 
     /// Hints that an element will soon be used. `localityHint` runs from 0 (once) to 3 (keep it in the cache).
+    ///
+    /// ```mlir
+    /// affine.prefetch %buffer[%i + 16], read, locality<3>, data : memref<?xf32>
+    /// ```
     op Prefetch = "affine.prefetch" {
         operands: { memref: MEMREF, indices* = Type::index() },
         properties: {
@@ -89,10 +109,18 @@ ops! {
 
     /// Starts to copy elements from one memref to another. The operands are the source, the destination and the tag,
     /// each with the inputs of its map, then the number of elements, and perhaps a stride with the elements in each.
+    ///
+    /// ```mlir
+    /// affine.dma_start %from[%i], %to[0], %tag[0], %count : memref<?xf32>, memref<?xf32, 1>, memref<1xi32>
+    /// ```
     op DmaStart = "affine.dma_start": Transfer { parse: parse_dma_start, print: print_dma_start }
 
     /// Waits for the copy that a tag stands for. The operands are the tag, the inputs of its map, and the number of
     /// elements.
+    ///
+    /// ```mlir
+    /// affine.dma_wait %tag[0], %count : memref<1xi32>
+    /// ```
     op DmaWait = "affine.dma_wait": Transfer { parse: parse_dma_wait, print: print_dma_wait }
 }
 

@@ -17,6 +17,13 @@ use crate::structured::{body, check_branches, check_types_agree, end, fill_regio
 ops! {
     /// Runs its body from the greatest result of the lower map, in steps of a positive number, while the counter is
     /// below the least result of the upper map. Each round hands values to the next, as in `scf.for`.
+    ///
+    /// ```mlir
+    /// %sum = affine.for %i = 0 to %n step 2 iter_args(%partial = %zero) -> f32 {
+    ///   %next = arith.addf %partial, %x : f32
+    ///   affine.yield %next : f32
+    /// }
+    /// ```
     op For = "affine.for" {
         operands: { lowerBoundOperands* = Type::index(), upperBoundOperands* = Type::index(), inits*: ANY },
         results: { results*: ANY },
@@ -38,6 +45,12 @@ ops! {
 
     /// Runs its first region if the operands lie in the set, and else its second, which may be empty if there are no
     /// results.
+    ///
+    /// ```mlir
+    /// affine.if affine_set<(d0)[s0] : (s0 - d0 - 1 >= 0)>(%i)[%n] {
+    ///   affine.store %x, %buffer[%i] : memref<?xf32>
+    /// }
+    /// ```
     op If = "affine.if" {
         operands: { inputs*: ANY },
         results: { results*: ANY },
@@ -58,6 +71,13 @@ ops! {
 
     /// Runs its body for each point of a box, in any order or at once. The results of each map are cut into a group
     /// for each dimension, whose greatest or least member is the bound. Each result combines what the rounds yield.
+    ///
+    /// ```mlir
+    /// %sum = affine.parallel (%i, %j) = (0, 0) to (8, 8) reduce ("addf") -> f32 {
+    ///   %x = affine.load %buffer[%i, %j] : memref<8x8xf32>
+    ///   affine.yield %x : f32
+    /// }
+    /// ```
     op Parallel = "affine.parallel" {
         operands: { mapOperands* = Type::index() },
         results: { results*: ANY },

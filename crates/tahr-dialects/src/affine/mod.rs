@@ -28,5 +28,6 @@ pub use values::{Apply, Max, Min};
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("affine")
+    .summary("Loops, conditions and accesses whose indices are affine.")
     .ops(&[access::OPS, control::OPS, indexing::OPS, values::OPS])
     .materialize_constant(crate::arith::materialize_constant);

@@ -26,6 +26,10 @@ ops! {
     }
 
     /// The only result of a map.
+    ///
+    /// ```mlir
+    /// %at = affine.apply affine_map<(d0)[s0] -> (d0 * 4 + s0)>(%i)[%n]
+    /// ```
     op Apply = "affine.apply": OfMap {
         parse: parse_apply,
         verify: verify_apply,
@@ -34,9 +38,17 @@ ops! {
     }
 
     /// The least result of a map.
+    ///
+    /// ```mlir
+    /// %end = affine.min affine_map<(d0)[s0] -> (d0 + 32, s0)>(%i)[%n]
+    /// ```
     op Min = "affine.min": OfMap + Extremum;
 
     /// The greatest result of a map.
+    ///
+    /// ```mlir
+    /// %start = affine.max affine_map<(d0) -> (0, d0 - 3)>(%i)
+    /// ```
     op Max = "affine.max": OfMap + Extremum;
 }
 

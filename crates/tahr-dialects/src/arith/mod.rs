@@ -35,6 +35,7 @@ use tahr_ir::{CustomDef, DialectDef, Type};
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("arith")
+    .summary("Arithmetic, comparisons and casts of integers and floats.")
     .ops(&[constant::OPS, integers::OPS, floats::OPS, casts::OPS, compare::OPS, select::OPS])
     .attributes(&[CustomDef::attr::<FastMath>(), CustomDef::attr::<Overflow>()])
     .materialize_constant(materialize_constant)

@@ -9,7 +9,8 @@ use tahr_ir::interfaces::Branch;
 use tahr_ir::{Builder, DenseI32, DialectDef, Ir, Result, Type, ensure, ops};
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("cf").ops(&[OPS, switch::OPS]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("cf").summary("Branches between blocks, and assertions.").ops(&[OPS, switch::OPS]);
 
 ops! {
     /// Stops the program with a message unless a condition holds.

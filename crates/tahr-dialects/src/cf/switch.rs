@@ -10,6 +10,13 @@ use crate::segments;
 
 ops! {
     /// Goes on in the block of the first case that equals `flag`, or else in the default block.
+    ///
+    /// ```mlir
+    /// cf.switch %key : i32, [
+    ///   default: ^first,
+    ///   7: ^second(%x : f32)
+    /// ]
+    /// ```
     op Switch = "cf.switch" {
         operands: { flag: INTEGER, default_operands*: ANY, case_operands*: ANY },
         properties: {

@@ -9,6 +9,7 @@ use tahr_ir::{Attr, Custom, CustomDef, Diagnostic, DialectDef, Parser, Printer, 
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("dlti")
+    .summary("Attributes that describe data layouts and targets.")
     .attributes(&[
         CustomDef::attr::<Entry>(),
         CustomDef::attr::<DataLayoutSpec>(),

@@ -9,7 +9,8 @@ use tahr_ir::{
 use crate::cf;
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("func").ops(&[OPS]).materialize_constant(materialize_constant);
+pub static DIALECT: DialectDef =
+    DialectDef::new("func").summary("Functions and calls.").ops(&[OPS]).materialize_constant(materialize_constant);
 
 ops! {
     family Signed {
@@ -20,6 +21,13 @@ ops! {
     }
 
     /// A function, or with no body the declaration of one that is defined elsewhere.
+    ///
+    /// ```mlir
+    /// func.func private @twice(%x: f32) -> f32 {
+    ///   %y = arith.addf %x, %x : f32
+    ///   return %y : f32
+    /// }
+    /// ```
     op Func = "func.func": Signed {
         properties: {
             sym_name: SymbolName,
@@ -62,6 +70,10 @@ ops! {
     }
 
     /// Calls a function that is given as a value.
+    ///
+    /// ```mlir
+    /// %y = func.call_indirect %callee(%x) : (f32) -> f32
+    /// ```
     op CallIndirect = "func.call_indirect": Signed {
         operands: { callee: FUNCTION, arguments*: ANY },
         results: { outputs*: ANY },

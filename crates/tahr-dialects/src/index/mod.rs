@@ -11,6 +11,7 @@ use crate::arith::{IntPredicate, SIGNED_DIVISION, UNSIGNED_DIVISION};
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("index")
+    .summary("Arithmetic on indices.")
     .ops(&[OPS])
     .attributes(&[CustomDef::attr::<Predicate>()])
     .materialize_constant(materialize);

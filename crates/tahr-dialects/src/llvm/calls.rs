@@ -30,6 +30,11 @@ tahr_ir::ops! {
 
     /// Calls the function `callee`, or without one the pointer that is the first operand. A call of a variadic
     /// function states its type in `var_callee_type`. [`call`](super::call) and its kin build it.
+    ///
+    /// ```mlir
+    /// %y = llvm.call @sqrt(%x) : (f64) -> f64
+    /// %z = llvm.call %pointer(%x) : !llvm.ptr, (f64) -> f64
+    /// ```
     op Call = "llvm.call": OfFunction {
         operands: { op_bundle_operands*: VALUE },
         properties: {
@@ -44,6 +49,10 @@ tahr_ir::ops! {
         verify_symbols: verify_callee,
     }
     /// A call that goes on in `normalDest`, or in `unwindDest` if an exception comes through it.
+    ///
+    /// ```mlir
+    /// llvm.invoke @may_throw(%x) to ^first unwind ^second : (i32) -> ()
+    /// ```
     op Invoke = "llvm.invoke": OfFunction {
         operands: { normalDestOperands*: VALUE, unwindDestOperands*: VALUE, op_bundle_operands*: VALUE },
         successors: { normalDest, unwindDest },
@@ -53,6 +62,10 @@ tahr_ir::ops! {
         verify: verify_invoke,
     }
     /// Calls one of LLVM's intrinsics by its name.
+    ///
+    /// ```mlir
+    /// %larger = llvm.call_intrinsic "llvm.smax"(%x, %y) : (i32, i32) -> i32
+    /// ```
     op CallIntrinsic = "llvm.call_intrinsic": Calling {
         operands: { args*: VALUE, op_bundle_operands*: VALUE },
         properties: { intrin: &'static str, fastmathFlags: FastMath = FastMath::NONE },

@@ -19,6 +19,10 @@ use super::{
 
 tahr_ir::ops! {
     /// A function, or with an empty body the declaration of one. [`func`](super::func) builds it.
+    ///
+    /// ```mlir
+    /// llvm.func @printf(!llvm.ptr, ...) -> i32
+    /// ```
     op Func = "llvm.func" {
         properties: {
             sym_name: SymbolName, function_type: &'static FuncType, sym_visibility?: &'static str,

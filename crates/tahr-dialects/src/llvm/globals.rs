@@ -14,6 +14,10 @@ use super::{DIALECT, Func, Linkage, Return, UnnamedAddr, Visibility, ZeroAttr, a
 tahr_ir::ops! {
     /// A variable or a constant in static memory. It starts as `value`, or as what `initializer` returns; with
     /// neither, it is defined elsewhere. [`global`](super::global) builds it.
+    ///
+    /// ```mlir
+    /// llvm.mlir.global internal constant @answer(42 : i32) : i32
+    /// ```
     op Global = "llvm.mlir.global" {
         properties: {
             sym_name: SymbolName, global_type: Type, linkage: Linkage, constant?: (), value?: Attr, alignment?: i64,

@@ -22,6 +22,10 @@ tahr_ir::ops! {
     }
 
     /// Room for `arraySize` values of `elem_type` on the stack, until the function returns.
+    ///
+    /// ```mlir
+    /// %slot = llvm.alloca %count x f32 {alignment = 16 : i64} : (i64) -> !llvm.ptr
+    /// ```
     op Alloca = "llvm.alloca" {
         operands: { arraySize: SIGNLESS },
         results: { res: PTR },

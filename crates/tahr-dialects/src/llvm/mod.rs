@@ -79,6 +79,7 @@ pub use types::{
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("llvm")
+    .summary("LLVM's instructions and intrinsics, which the back ends read.")
     .ops(&[
         address::OPS,
         aggregates::OPS,

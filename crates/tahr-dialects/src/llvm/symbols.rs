@@ -18,6 +18,13 @@ tahr_ir::ops! {
     }
 
     /// Another name for the address that `initializer` returns.
+    ///
+    /// ```mlir
+    /// llvm.mlir.alias external @other_name : i32 {
+    ///   %address = llvm.mlir.addressof @counter : !llvm.ptr
+    ///   llvm.return %address : !llvm.ptr
+    /// }
+    /// ```
     op Alias = "llvm.mlir.alias": Linked {
         properties: { alias_type: Type, thread_local_?: (), unnamed_addr?: UnnamedAddr },
         regions: { initializer },

@@ -7,6 +7,10 @@ use super::{AddressOf, Bitcast, DIALECT, Func, Zero, as_array};
 
 tahr_ir::ops! {
     /// Receives an exception. A clause that is an array is a filter, and any other names a type to catch.
+    ///
+    /// ```mlir
+    /// %exception = llvm.landingpad cleanup (catch %class : !llvm.ptr) : !llvm.struct<(ptr, i32)>
+    /// ```
     op Landingpad = "llvm.landingpad" {
         operands: { clauses*: VALUE },
         results: { res: VALUE },

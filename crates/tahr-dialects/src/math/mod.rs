@@ -11,8 +11,11 @@ use tahr_ir::{DialectDef, Ir, Result, ensure, ops};
 use crate::arith::{self, FastMath, mask_of};
 
 /// The dialect.
-pub static DIALECT: DialectDef =
-    DialectDef::new("math").ops(&[OPS]).materialize_constant(arith::materialize_constant).algebra(algebra::ALGEBRA);
+pub static DIALECT: DialectDef = DialectDef::new("math")
+    .summary("Elementary functions, and counts of bits.")
+    .ops(&[OPS])
+    .materialize_constant(arith::materialize_constant)
+    .algebra(algebra::ALGEBRA);
 
 ops! {
     family Floating {

@@ -42,6 +42,10 @@ ops! {
     }
 
     /// Hints that an element will be used soon.
+    ///
+    /// ```mlir
+    /// memref.prefetch %buffer[%i], read, locality<3>, data : memref<?xf32>
+    /// ```
     op Prefetch = "memref.prefetch" {
         operands: { memref: MEMREF, indices* = Type::index() },
         properties: {

@@ -28,6 +28,14 @@ ops! {
 
     /// Replaces an element atomically by what its region makes of it, and gives the element as it was before.
     /// The region may run more than once.
+    ///
+    /// ```mlir
+    /// %new = memref.generic_atomic_rmw %buffer[%i] : memref<8xf32> {
+    /// ^start(%old: f32):
+    ///   %square = arith.mulf %old, %old : f32
+    ///   memref.atomic_yield %square : f32
+    /// }
+    /// ```
     op GenericAtomicRMW = "memref.generic_atomic_rmw" {
         operands: { memref: NUMBERS, indices* = Type::index() },
         results: { result: NUMBER },

@@ -8,6 +8,10 @@ use super::{DIALECT, absorb_casts, print_element, verify_indices};
 ops! {
     /// Starts to copy a run of elements. The operands are the source and its indices, the target and its indices, the
     /// number of elements, the tag and its indices, and perhaps a stride with the number of elements in each.
+    ///
+    /// ```mlir
+    /// memref.dma_start %from[%i], %to[%i], %count, %tag[] : memref<8xf32>, memref<8xf32, 1>, memref<i32>
+    /// ```
     op DmaStart = "memref.dma_start" {
         operands: { inputs*: ANY },
         parse: parse_start,

@@ -33,6 +33,7 @@ pub use view_like::{ViewLike, underlying_buffer, view_source};
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("memref")
+    .summary("Buffers, views of them, loads and stores.")
     .ops(&[
         access::OPS,
         alloc::OPS,

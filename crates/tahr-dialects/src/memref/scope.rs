@@ -12,6 +12,12 @@ use super::{Alloc, DIALECT, Realloc};
 ops! {
     /// Runs its region once, and then frees what `memref.alloca` took inside it. Unlike MLIR's, the region may have
     /// several blocks, so that the loops in it can be lowered first.
+    ///
+    /// ```mlir
+    /// memref.alloca_scope {
+    ///   %scratch = memref.alloca() : memref<64xf32>
+    /// }
+    /// ```
     op AllocaScope = "memref.alloca_scope" {
         results: { outputs*: ANY },
         regions: { body },

@@ -12,4 +12,5 @@ pub use ops::{
 use tahr_ir::DialectDef;
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("scf").ops(&[ops::OPS]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("scf").summary("Loops and conditionals as ops with regions.").ops(&[ops::OPS]);

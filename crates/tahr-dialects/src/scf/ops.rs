@@ -13,6 +13,13 @@ const RANKED_TENSOR: TypeConstraint = TypeConstraint::new("a ranked tensor", |ty
 ops! {
     /// Runs its body for `lowerBound`, `lowerBound + step`, ... while that is below `upperBound`. The step must be
     /// positive. Each round hands values to the next; the first gets `initArgs`, and the last gives the results.
+    ///
+    /// ```mlir
+    /// %sum = scf.for %i = %start to %end step %step iter_args(%partial = %zero) -> f32 {
+    ///   %next = arith.addf %partial, %x : f32
+    ///   scf.yield %next : f32
+    /// }
+    /// ```
     op For = "scf.for" {
         operands: {
             lowerBound: SIGNLESS_OR_INDEX, upperBound: SIGNLESS_OR_INDEX, step: SIGNLESS_OR_INDEX, initArgs*: ANY,
@@ -31,6 +38,14 @@ ops! {
     }
 
     /// Runs its first region if the condition holds, and else its second, which may be empty if there are no results.
+    ///
+    /// ```mlir
+    /// %chosen = scf.if %condition -> f32 {
+    ///   scf.yield %x : f32
+    /// } else {
+    ///   scf.yield %y : f32
+    /// }
+    /// ```
     op If = "scf.if" {
         operands: { condition = Type::i1() },
         results: { results*: ANY },
@@ -50,6 +65,17 @@ ops! {
     }
 
     /// Runs `before` and, while the `scf.condition` that ends it holds, `after` and `before` again.
+    ///
+    /// ```mlir
+    /// %last = scf.while (%x = %start) : (i32) -> i32 {
+    ///   %is_small = arith.cmpi slt, %x, %limit : i32
+    ///   scf.condition(%is_small) %x : i32
+    /// } do {
+    /// ^body(%x: i32):
+    ///   %double = arith.addi %x, %x : i32
+    ///   scf.yield %double : i32
+    /// }
+    /// ```
     op While = "scf.while" {
         operands: { inits*: ANY },
         results: { results*: ANY },
@@ -85,6 +111,12 @@ ops! {
     }
 
     /// Runs a region once. It lets several blocks stand where only one may.
+    ///
+    /// ```mlir
+    /// %y = scf.execute_region -> f32 {
+    ///   scf.yield %x : f32
+    /// }
+    /// ```
     op ExecuteRegion = "scf.execute_region" {
         results: { results*: ANY },
         properties: { no_inline?: () },
@@ -114,6 +146,17 @@ ops! {
 
     /// Runs its body for each point of a box, in any order or at once. Each result is its initial value combined with
     /// what every round gave to the `scf.reduce` at the end.
+    ///
+    /// ```mlir
+    /// %sum = scf.parallel (%i) = (%start) to (%end) step (%step) init (%zero) -> f32 {
+    ///   %x = memref.load %buffer[%i] : memref<?xf32>
+    ///   scf.reduce(%x : f32) {
+    ///   ^join(%a: f32, %b: f32):
+    ///     %both = arith.addf %a, %b : f32
+    ///     scf.reduce.return %both : f32
+    ///   }
+    /// }
+    /// ```
     op Parallel = "scf.parallel" {
         operands: { lowerBound* = Type::index(), upperBound* = Type::index(), step* = Type::index(), initVals*: ANY },
         results: { results*: ANY },
@@ -148,6 +191,12 @@ ops! {
 
     /// Runs its body for each point of a box, as threads that `mapping` may assign to hardware. Together they fill
     /// the tensors that start as `outputs`.
+    ///
+    /// ```mlir
+    /// scf.forall (%i, %j) in (%n, 4) {
+    ///   memref.store %x, %buffer[%i, %j] : memref<?x4xf32>
+    /// }
+    /// ```
     op Forall = "scf.forall" {
         operands: {
             dynamicLowerBound* = Type::index(), dynamicUpperBound* = Type::index(), dynamicStep* = Type::index(),

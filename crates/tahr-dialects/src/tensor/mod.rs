@@ -4,7 +4,7 @@ use tahr_ir::constraints::TENSOR;
 use tahr_ir::{Attr, Builder, DYNAMIC, DialectDef, Folded, Ir, Result, Type, ensure, ops};
 
 /// The dialect.
-pub static DIALECT: DialectDef = DialectDef::new("tensor").ops(&[OPS]);
+pub static DIALECT: DialectDef = DialectDef::new("tensor").summary("The cast between tensor types.").ops(&[OPS]);
 
 ops! {
     /// Forgets or asserts some of a tensor's shape.

@@ -5,6 +5,7 @@ use tahr_ir::{Attr, Custom, CustomDef, DialectDef, Parser, Printer, Result, cust
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("ub")
+    .summary("Poison, and code that is never reached.")
     .ops(&[OPS])
     .attributes(&[CustomDef::attr::<PoisonAttr>()])
     .materialize_constant(|b, value, ty| is_poison(value).then(|| Poison::emit(b, ty)));

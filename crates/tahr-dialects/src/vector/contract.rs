@@ -10,6 +10,13 @@ use super::{CombiningKind, DIALECT, IndexingMaps, IteratorType, IteratorTypes};
 ops! {
     /// Combines into `acc` the products of elements of `lhs` and `rhs`, over a nest of loops that the maps turn into
     /// positions. The operands are widened if `acc` has wider elements.
+    ///
+    /// ```mlir
+    /// %dot = vector.contract {
+    ///   indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],
+    ///   iterator_types = ["reduction"]
+    /// } %a, %b, %zero : vector<8xf32>, vector<8xf32> into f32
+    /// ```
     op Contract = "vector.contract" {
         operands: { lhs: RANKED, rhs: RANKED, acc: ANY },
         results: { result: ANY },
@@ -27,6 +34,10 @@ ops! {
     }
 
     /// The product of each element of `lhs` with each of `rhs`, or with a scalar, combined into `acc`.
+    ///
+    /// ```mlir
+    /// %tile = vector.outerproduct %column, %row, %partial : vector<4xf32>, vector<8xf32>
+    /// ```
     op OuterProduct = "vector.outerproduct" {
         operands: { lhs: RANKED, rhs: ANY, acc?: RANKED },
         results: { result: RANKED },

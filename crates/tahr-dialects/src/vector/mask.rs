@@ -31,6 +31,10 @@ ops! {
     }
 
     /// Runs the one op inside it on the lanes whose mask is set. The others of the result come from `passthru`.
+    ///
+    /// ```mlir
+    /// %sum = vector.mask %mask { vector.reduction <add>, %row : vector<8xf32> into f32 } : vector<8xi1> -> f32
+    /// ```
     op Mask = "vector.mask" {
         operands: { mask: MASK, passthru?: ANY },
         results: { outputs*: ANY },

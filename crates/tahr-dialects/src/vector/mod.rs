@@ -31,6 +31,7 @@ pub use utility::{Fma, Print, Step, VScale};
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("vector")
+    .summary("Ops on vectors of any rank.")
     .ops(&[
         contract::OPS,
         elements::OPS,

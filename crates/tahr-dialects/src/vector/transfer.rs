@@ -19,6 +19,10 @@ ops! {
     /// Reads the block that starts at `indices`. Dimension `i` of the vector runs along the dimension of `base` that
     /// result `i` of the map names, or repeats if that is 0. Lanes outside `base` or masked off are `padding`.
     /// The mask has the dimensions that do not repeat, in the order of `base`.
+    ///
+    /// ```mlir
+    /// %row = vector.transfer_read %buffer[%i, %j], %padding {in_bounds = [true]} : memref<?x?xf32>, vector<8xf32>
+    /// ```
     op TransferRead = "vector.transfer_read": Transferring {
         operands: { base: BUFFER, indices* = Type::index(), padding: ANY, mask?: MASK },
         results: { vector: VECTOR },
@@ -33,6 +37,10 @@ ops! {
 
     /// Writes what [`TransferRead`] would read, apart from lanes outside `base` or masked off. For a tensor it gives a
     /// new one.
+    ///
+    /// ```mlir
+    /// vector.transfer_write %row, %buffer[%i, %j], %mask : vector<8xf32>, memref<?x?xf32>
+    /// ```
     op TransferWrite = "vector.transfer_write": Transferring {
         operands: { valueToStore: VECTOR, base: BUFFER, indices* = Type::index(), mask?: MASK },
         results: { result?: RANKED_TENSOR },

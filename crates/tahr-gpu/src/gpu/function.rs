@@ -23,6 +23,12 @@ const BYTES: TypeConstraint = TypeConstraint::new("a memref of i8 of rank 1", |t
 ops! {
     /// A kernel, or a function that kernels call. Its buffers follow the arguments in the body's first block.
     /// The `known_` sizes are those of every launch.
+    ///
+    /// ```mlir
+    /// gpu.func @fill(%out: memref<?xf32>) workgroup(%tile : memref<32xf32, 3>) kernel {
+    ///   gpu.return
+    /// }
+    /// ```
     op Func = "gpu.func" {
         properties: {
             function_type: &'static FunctionType,

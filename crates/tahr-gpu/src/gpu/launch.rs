@@ -14,6 +14,13 @@ ops! {
     /// Runs its body on each thread of a grid of blocks. The body's arguments are three each of block ids, thread ids,
     /// grid sizes and block sizes; with clusters, three each of their ids and sizes; and then its buffers.
     /// `module` and `function` name the kernel when it is outlined.
+    ///
+    /// ```mlir
+    /// gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %one, %gz = %one)
+    ///            threads(%tx, %ty, %tz) in (%sx = %m, %sy = %one, %sz = %one) {
+    ///   gpu.terminator
+    /// }
+    /// ```
     op Launch = "gpu.launch" {
         operands: {
             asyncDependencies* = token_type(),

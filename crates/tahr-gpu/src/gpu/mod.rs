@@ -49,6 +49,7 @@ pub use warp::WarpExecuteOnLane0;
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("gpu")
+    .summary("Kernels, their launches and device memory.")
     .ops(&[
         collective::OPS,
         function::OPS,

@@ -8,6 +8,13 @@ use super::{DIALECT, Yield};
 ops! {
     /// Runs its region on lane 0 alone. A vector whose type differs inside and outside is the whole there, and each
     /// lane's share here.
+    ///
+    /// ```mlir
+    /// %part = gpu.warp_execute_on_lane_0(%lane)[32] args(%own : vector<2xf32>) -> (vector<2xf32>) {
+    /// ^start(%whole: vector<64xf32>):
+    ///   gpu.yield %whole : vector<64xf32>
+    /// }
+    /// ```
     op WarpExecuteOnLane0 = "gpu.warp_execute_on_lane_0" {
         operands: { laneid = Type::index(), args*: ANY },
         results: { results*: ANY },

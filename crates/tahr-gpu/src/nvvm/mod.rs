@@ -26,6 +26,7 @@ pub const KERNEL: &str = "nvvm.kernel";
 
 /// The dialect.
 pub static DIALECT: DialectDef = DialectDef::new("nvvm")
+    .summary("The instructions of NVIDIA's GPUs.")
     .ops(&[registers::OPS, sync::OPS])
     .attributes(&[
         CustomDef::attr::<BarrierReduction>(),

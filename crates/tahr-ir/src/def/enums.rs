@@ -94,15 +94,18 @@ macro_rules! enum_property {
     };
     ($(#[$meta:meta])* $vis:vis enum $name:ident = $attr:literal { $($cases:tt)* }) => {
         $crate::enum_property!(@declare $(#[$meta])* $vis $name { $($cases)* });
-        $crate::enum_property!(@custom $name $attr |p| p.between("<", ">", Self::parse_word), "<{}>");
+        $crate::enum_property!(@custom $name $attr |p| p.between("<", ">", Self::parse_word), "<{}>",
+            concat!("`#", $attr, "<word>`"), { $($cases)* });
     };
     ($(#[$meta:meta])* $vis:vis enum $name:ident = $attr:literal bare { $($cases:tt)* }) => {
         $crate::enum_property!(@declare $(#[$meta])* $vis $name { $($cases)* });
-        $crate::enum_property!(@custom $name $attr Self::parse_word, " {}");
+        $crate::enum_property!(@custom $name $attr Self::parse_word, " {}", "Written in the dialect's brackets after its mnemonic", { $($cases)* });
     };
-    (@custom $name:ident $attr:literal $parse:expr, $format:literal) => {
+    (@custom $name:ident $attr:literal $parse:expr, $format:literal, $form:expr,
+        { $($case:ident $(= $number:literal)? => $word:literal),* $(,)? }) => {
         impl $crate::Custom for $name {
             const NAME: &'static str = $attr;
+            const DOC: &'static str = concat!($form, ", with one of", $(" `", $word, "`",)* ".");
 
             fn parse(p: &mut $crate::Parser) -> $crate::Result<Self> {
                 let parse: fn(&mut $crate::Parser) -> $crate::Result<Self> = $parse;
@@ -144,6 +147,16 @@ macro_rules! enum_property {
             /// Reads a case, bare or quoted.
             pub fn parse_word(p: &mut $crate::Parser) -> $crate::Result<Self> {
                 Ok(Self::ALL[$crate::__private::parse_case(p, &[$($word),*])?])
+            }
+        }
+
+        impl $crate::Parameter for $name {
+            fn parse_parameter(p: &mut $crate::Parser) -> $crate::Result<Self> {
+                Self::parse_word(p)
+            }
+
+            fn print_parameter(&self, p: &mut $crate::Printer) {
+                p.keyword_or_string(self.word());
             }
         }
     };
@@ -213,6 +226,7 @@ macro_rules! flags_property {
 
         impl $crate::Custom for $name {
             const NAME: &'static str = $attr;
+            const DOC: &'static str = concat!("`#", $attr, "<a", $separator, "b>`, with any of", $(" `", $word, "`",)* ".");
 
             fn parse(p: &mut $crate::Parser) -> $crate::Result<Self> {
                 p.between("<", ">", |p| $crate::__private::parse_flags(p, Self::CASES, $separator)).map(Self)

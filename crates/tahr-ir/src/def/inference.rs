@@ -37,7 +37,8 @@ impl OpDef {
         }
     }
 
-    pub(crate) fn side_name(&self, side: Side) -> &'static str {
+    /// The name of an operand, result or property.
+    pub fn side_name(&self, side: Side) -> &'static str {
         match side {
             Side::Operand(group) => self.operands[group].name,
             Side::Result(group) => self.results[group].name,

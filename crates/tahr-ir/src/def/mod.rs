@@ -24,7 +24,8 @@ pub use traits::Traits;
 
 use crate::algebra::Algebra;
 use crate::{
-    Attr, Builder, CustomDef, EffectDef, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Type, Value, intern,
+    Attr, Builder, CustomDef, EffectDef, Interfaces, Ir, Op, OpState, Parser, Printer, Result, SymbolTables, Type,
+    Value, interfaces, intern,
 };
 
 /// A dialect: a name, and the ops, types and attributes under it.
@@ -41,6 +42,8 @@ pub struct DialectDef {
     pub(crate) materialize_constant: Option<MaterializeConstant>,
     pub(crate) verify_attribute: Option<VerifyAttribute>,
     algebra: Algebra,
+    interfaces: Interfaces,
+    summary: &'static str,
 }
 
 type MaterializeConstant = fn(&mut Builder, Attr, Type) -> Option<Value>;
@@ -57,7 +60,14 @@ impl DialectDef {
             materialize_constant: None,
             verify_attribute: None,
             algebra: Algebra::new(&[]),
+            interfaces: &[],
+            summary: "",
         }
+    }
+
+    /// Sets the sentence with which its reference starts.
+    pub const fn summary(self, summary: &'static str) -> Self {
+        Self { summary, ..self }
     }
 
     /// Sets the ops: the `OPS` of each use of [`ops!`](crate::ops).
@@ -90,6 +100,21 @@ impl DialectDef {
         Self { algebra, ..self }
     }
 
+    /// Sets the [interfaces] of the dialect as a whole, through which passes that do not know it ask for its help.
+    pub const fn interfaces(self, interfaces: Interfaces) -> Self {
+        Self { interfaces, ..self }
+    }
+
+    /// Its interface `I`, if it has that.
+    pub fn interface<I: Any>(&self) -> Option<&'static I> {
+        interfaces::find(self.interfaces)
+    }
+
+    /// What [`summary`](Self::summary) has set.
+    pub fn declared_summary(&self) -> &'static str {
+        self.summary
+    }
+
     /// What [`algebra`](Self::algebra) has set.
     pub fn declared_algebra(&self) -> &Algebra {
         &self.algebra
@@ -98,6 +123,25 @@ impl DialectDef {
     /// The prefix of its names.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// Whether `name` starts with the dialect's name and a dot.
+    pub const fn owns(&self, name: &str) -> bool {
+        let (prefix, name, mut same) = (self.name.as_bytes(), name.as_bytes(), 0);
+        while same < prefix.len() && same < name.len() && prefix[same] == name[same] {
+            same += 1;
+        }
+        same == prefix.len() && same < name.len() && name[same] == b'.'
+    }
+
+    /// Every type.
+    pub fn all_types(&self) -> &'static [CustomDef<Type>] {
+        self.types
+    }
+
+    /// Every attribute.
+    pub fn all_attributes(&self) -> &'static [CustomDef<Attr>] {
+        self.attributes
     }
 
     /// Every op.
@@ -237,6 +281,8 @@ pub struct OpDef {
     pub effects: Option<&'static [EffectDef]>,
     /// Its custom form.
     pub syntax: Syntax,
+    /// The assembly format that `syntax` was compiled from, if it was.
+    pub format: Option<&'static str>,
     /// Names its values for printing.
     pub names: Option<fn(Op, &Ir, &mut Namer)>,
     /// Checks it before the ops inside it.
@@ -250,7 +296,7 @@ pub struct OpDef {
     /// Its canonicalisation patterns.
     pub patterns: &'static [Pattern],
     /// The interfaces that it implements.
-    pub interfaces: &'static [&'static (dyn Any + Sync)],
+    pub interfaces: Interfaces,
 }
 
 static UNREGISTERED: DialectDef = DialectDef::new("");
@@ -276,6 +322,7 @@ impl OpDef {
             default_dialect: "",
             effects: None,
             syntax: Syntax::Generic,
+            format: None,
             names: None,
             verify: None,
             verify_regions: None,
@@ -300,6 +347,12 @@ impl OpDef {
     #[inline]
     pub fn is_registered(&self) -> bool {
         !std::ptr::eq(self.dialect, &UNREGISTERED)
+    }
+
+    /// Its interface `I`, if it has that.
+    #[inline]
+    pub fn interface<I: Any>(&self) -> Option<&'static I> {
+        interfaces::find(self.interfaces)
     }
 
     /// The position of the property called `name`.

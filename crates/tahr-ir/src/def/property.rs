@@ -3,6 +3,7 @@
 use crate::{AffineMap, Attr, AttrKind, IntegerSet, Parser, Printer, Result, Type, TypeKind};
 
 /// A Rust type in which a property is read and written. The op stores it as an attribute.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be a property, since it does not implement `Property`")]
 pub trait Property: Sized {
     /// Its check and its syntax.
     const KIND: PropertyKind;
@@ -32,6 +33,11 @@ impl PropertyKind {
             parse: |p| p.attr(),
             print: |p, attr| p.attr(attr),
         }
+    }
+
+    /// The words that complete "must be ...".
+    pub fn summary(&self) -> &'static str {
+        self.summary
     }
 
     /// The same with its own syntax in formats.

@@ -60,7 +60,7 @@ impl Op {
 
     /// The op's implementation of the interface `I`.
     pub fn interface<I: Any>(self, ir: &Ir) -> Option<&'static I> {
-        self.def(ir).interfaces.iter().find_map(|&interface| (interface as &dyn Any).downcast_ref())
+        self.def(ir).interface()
     }
 
     /// Where the op came from.

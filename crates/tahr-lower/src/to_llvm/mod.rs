@@ -17,9 +17,15 @@ pub(crate) mod vector;
 use tahr_ir::Result;
 use tahr_rewrite::{Conversion, Job, OptionDef, PassDef};
 
+/// An interface of a dialect, with which it joins `--convert-to-llvm`: it adds the patterns for its ops.
+///
+/// They may create ops of any dialect that the pass converts. A type of the dialect needs [`types::LlvmType`].
+pub struct ToLlvm(pub fn(&mut Conversion));
+
 /// `--convert-to-llvm`.
 pub(crate) static PASS: PassDef =
     PassDef::new("convert-to-llvm", "Converts arith, cf, func, index, math, memref, ub and vector at once", |job| {
+        let context = job.context;
         run(job, |conversion| {
             let dialects: [fn(&mut Conversion); 8] = [
                 arith::populate,
@@ -31,7 +37,8 @@ pub(crate) static PASS: PassDef =
                 ub::populate,
                 vector::populate,
             ];
-            dialects.into_iter().for_each(|populate| populate(conversion));
+            let joined = context.dialects().filter_map(|dialect| Some(dialect.interface::<ToLlvm>()?.0));
+            dialects.into_iter().chain(joined).for_each(|populate| populate(conversion));
         })
     })
     .on_module();
@@ -41,7 +48,7 @@ const INDEX_BITWIDTH: OptionDef =
     OptionDef::choice("index-bitwidth", &["0", "64"], "The width of index, which is always 64");
 
 /// Runs the patterns that `populate` adds, with the llvm dialect's types.
-fn run(job: &mut Job, populate: fn(&mut Conversion)) -> Result {
+fn run(job: &mut Job, populate: impl FnOnce(&mut Conversion)) -> Result {
     let mut conversion = Conversion::new(types::convert_type);
     populate(&mut conversion);
     conversion.run(job)

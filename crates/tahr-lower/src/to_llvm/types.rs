@@ -3,6 +3,10 @@
 use tahr_dialects::llvm;
 use tahr_ir::{FloatKind, Type, TypeKind, VectorType, with_stack};
 
+/// An interface of a dialect's type, which says what stands for it in the llvm dialect. That may be any type that
+/// [`convert_type`] takes, such as `index`, but must not lead back to the type itself.
+pub struct LlvmType(pub fn(Type) -> Option<Type>);
+
 /// The llvm dialect's type for `ty`, or `None` if there is none. Every conversion to that dialect uses it.
 ///
 /// | type | becomes |
@@ -15,6 +19,7 @@ use tahr_ir::{FloatKind, Type, TypeKind, VectorType, with_stack};
 /// | a ranked memref with strides | `struct<(ptr, ptr, i64, array<rank x i64>, array<rank x i64>)>`; no arrays at rank 0 |
 /// | an unranked memref | `struct<(i64, ptr)>` |
 /// | a function type | `ptr` |
+/// | a type with [`LlvmType`] | what that gives |
 pub fn convert_type(ty: Type) -> Option<Type> {
     match ty.kind() {
         TypeKind::Index => Some(Type::i64()),
@@ -31,7 +36,10 @@ pub fn convert_type(ty: Type) -> Option<Type> {
             pointer_type(ty).and(with_stack(|| convert_type(*element))).map(|_| unranked_descriptor_type())
         }
         _ if llvm::is_compatible(ty) => Some(ty),
-        _ => with_stack(|| convert_aggregate(ty)),
+        _ => with_stack(|| match ty.interface::<LlvmType>() {
+            Some(own) => convert_type(own.0(ty)?),
+            None => convert_aggregate(ty),
+        }),
     }
 }
 

@@ -15,8 +15,11 @@ use tahr_ir::{Attr, Builder, DenseI64, DialectDef, Ir, Type, TypeConstraint, Val
 /// Only [`Broadcast`] stretches a size, and only a static 1. Wherever else two sizes must agree, they are compared by
 /// the verifier if both are static, and when the program runs if one is `?`. An op that makes such a comparison has
 /// unknown effects, so no pass drops it; any other op but [`Print`] is pure. A result may have a `?` for any size.
-pub static DIALECT: DialectDef =
-    DialectDef::new("mg").ops(&[OPS]).materialize_constant(materialize_constant).algebra(algebra::ALGEBRA);
+pub static DIALECT: DialectDef = DialectDef::new("mg")
+    .summary("The whole-tensor operations of Mountain Goat.")
+    .ops(&[OPS])
+    .materialize_constant(materialize_constant)
+    .algebra(algebra::ALGEBRA);
 
 const TENSOR: TypeConstraint = TypeConstraint::new("a ranked tensor of f64", is_tensor);
 

@@ -6,6 +6,7 @@
 
 mod casts;
 mod converter;
+mod retype;
 
 pub use casts::reconcile_casts;
 pub use converter::Converter;

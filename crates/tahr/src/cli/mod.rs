@@ -8,6 +8,7 @@ mod files;
 mod kernels;
 mod opt;
 mod opt_arguments;
+mod reference;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -70,6 +71,8 @@ enum Command {
     Lit(Verbatim),
     /// Holds text against CHECK lines, as LLVM's FileCheck does
     Filecheck(Verbatim),
+    /// Writes the reference of the dialects and passes, as Markdown
+    Reference(reference::Reference),
 }
 
 fn lit(words: Vec<OsString>) -> Outcome<u8> {
@@ -92,6 +95,7 @@ pub fn main(tool: Tool) -> u8 {
         Command::Deps(arguments) => arguments.run().map(|()| 0),
         Command::Lit(arguments) => lit(arguments.words),
         Command::Filecheck(arguments) => Ok(tahr_lit::filecheck_main(arguments.words)),
+        Command::Reference(arguments) => arguments.run().map(|()| 0),
     };
     outcome.unwrap_or_else(|status| status)
 }

@@ -66,6 +66,10 @@ tahr_ir::ops! {
     op ConstrainedFPExt = "llvm.intr.experimental.constrained.fpext": Constrained;
 
     /// Stops the program, and tells the debugger which check failed.
+    ///
+    /// ```mlir
+    /// llvm.intr.ubsantrap <{failureKind = 3 : i8}>
+    /// ```
     op UBSanTrap = "llvm.intr.ubsantrap" {
         properties: { failureKind: Attr where ("an i8", |kind| kind.ty() == Some(Type::i8())) },
         parse: parse_trap,
