@@ -43,7 +43,7 @@
 
 // PLACES:       arith.constant 0 : i32 loc("{{.*}}flags.mlir":{{[0-9]+}}:11)
 
-// DIALECTS:     Available Dialects: affine,arith,builtin,cf,
+// DIALECTS:     Available Dialects: affine,arey,arith,builtin,cf,
 
 // HELP:         --split-input-file
 // HELP:         --canonicalize
