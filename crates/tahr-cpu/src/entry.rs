@@ -11,6 +11,7 @@ use crate::emit::{Element, Shape};
 
 /// What an entry function returned. It displays as `mlir-runner` prints it, with no newline.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Returned {
     /// It has no result.
     Nothing,
@@ -60,6 +61,7 @@ impl fmt::Display for Returned {
 
 /// Why an entry function gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum RunError {
     /// There is no such function, or it cannot be an entry.
     #[error(transparent)]

@@ -112,11 +112,30 @@ impl Jit {
     pub unsafe fn run_entry(&self, name: &str) -> Result<Returned, RunError> {
         let result = self.entries.result(name)?.map(|(_, element)| element);
         // SAFETY: the caller vouches for the program, and each function has the type that it is called with.
-        let run = |address, result| unsafe { call(address, result) };
-        self.constructors.iter().try_for_each(|&constructor| run(constructor, None).map(drop))?;
-        let returned = run(self.addresses[name], result)?;
-        self.destructors.iter().try_for_each(|&destructor| run(destructor, None).map(drop))?;
-        Ok(returned)
+        unsafe {
+            self.run_constructors()?;
+            let returned = call(self.addresses[name], result)?;
+            self.run_destructors()?;
+            Ok(returned)
+        }
+    }
+
+    /// Runs the global constructors, for a caller that enters the code through [`address`](Self::address).
+    ///
+    /// # Safety
+    /// As for [`run_entry`](Self::run_entry).
+    pub unsafe fn run_constructors(&self) -> Result<(), CheckFailure> {
+        // SAFETY: the caller vouches for the program, and a constructor takes nothing.
+        self.constructors.iter().try_for_each(|&address| unsafe { call(address, None) }.map(drop))
+    }
+
+    /// Runs the global destructors.
+    ///
+    /// # Safety
+    /// As for [`run_entry`](Self::run_entry).
+    pub unsafe fn run_destructors(&self) -> Result<(), CheckFailure> {
+        // SAFETY: the caller vouches for the program, and a destructor takes nothing.
+        self.destructors.iter().try_for_each(|&address| unsafe { call(address, None) }.map(drop))
     }
 }
 

@@ -38,6 +38,7 @@ pub use target::{Target, UnsupportedTarget};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// Whether to spend time on making the code fast.
     pub optimize: bool,
@@ -45,6 +46,13 @@ pub struct Options {
     pub max_vector_bits: Option<u32>,
     /// Libraries whose symbols the program may use.
     pub shared_libraries: Vec<PathBuf>,
+}
+
+impl Options {
+    /// The defaults, with [`optimize`](Self::optimize) on.
+    pub fn optimized() -> Self {
+        Self { optimize: true, ..Self::default() }
+    }
 }
 
 /// An error that belongs to no op.

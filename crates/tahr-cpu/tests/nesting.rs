@@ -41,7 +41,7 @@ fn deeply_nested_loops_run() {
         .unwrap();
     }
     let module = Module::parse(&tahr_dialects::context(), &(text + "}"), "deep.mlir").unwrap();
-    let jit = Jit::compile(&module, &Options { optimize: true, ..Options::default() }).unwrap();
+    let jit = Jit::compile(&module, &Options::optimized()).unwrap();
     // SAFETY: the program touches no memory.
     assert_eq!(unsafe { jit.run_entry("main") }.unwrap(), Returned::I32(DEPTH));
 }

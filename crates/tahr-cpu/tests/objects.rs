@@ -73,7 +73,7 @@ int main(void) {
 fn check(target: &Target, script: &str) {
     let module =
         Module::parse(&tahr_dialects::context(), LIBRARY, "library.mlir").unwrap_or_else(|errors| panic!("{errors}"));
-    let object = emit_object(&module, target, &Options { optimize: true, ..Options::default() }).unwrap();
+    let object = emit_object(&module, target, &Options::optimized()).unwrap();
     let (folder, header) = (tempfile::tempdir().unwrap(), c_header(&module).unwrap());
     assert!(header.contains("// C cannot declare \"new\"."), "{header}");
     for (name, bytes) in [("library.o", object), ("library.h", header.into()), ("caller.c", CALLER.into())] {

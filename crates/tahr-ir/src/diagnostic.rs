@@ -11,6 +11,7 @@ pub type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
     /// The work cannot go on.
     Error,

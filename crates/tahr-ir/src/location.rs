@@ -60,6 +60,13 @@ impl Location {
         Self::new(LocationKind::File(intern(name))).at(line, column)
     }
 
+    /// The place in the Rust source that calls this, for ops that are built and not parsed.
+    #[track_caller]
+    pub fn caller() -> Self {
+        let caller = std::panic::Location::caller();
+        Self::file(caller.file(), caller.line(), caller.column())
+    }
+
     /// Several locations as one. Unknown and repeated parts are dropped, and a single one stands for itself.
     pub fn fused(parts: impl IntoIterator<Item = Location>, metadata: Option<Attr>) -> Self {
         let mut seen = rustc_hash::FxHashSet::from_iter([Self::unknown()]);

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::{
-    Block, Context, Diagnostic, Diagnostics, Ir, Location, Op, OpState, OpView, PrintOptions, Result, builtin,
+    Block, Builder, Context, Diagnostic, Diagnostics, InsertPoint, Ir, Location, Op, OpState, OpView, PrintOptions,
+    Result, builtin,
 };
 
 /// A program.
@@ -67,6 +68,12 @@ impl Module {
     /// The block of the outermost op.
     pub fn body(&self) -> Block {
         self.root.regions(&self.ir)[0].entry(&self.ir).expect("a module has a block")
+    }
+
+    /// A builder for the end of the module, with the module's location.
+    pub fn builder(&mut self) -> Builder<'_> {
+        let (point, location) = (InsertPoint::End(self.body()), self.root.location(&self.ir));
+        Builder::new(&mut self.ir, point, location)
     }
 
     /// The program as text.

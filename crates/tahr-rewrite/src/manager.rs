@@ -17,6 +17,7 @@ type Result<T = ()> = std::result::Result<T, Diagnostics>;
 
 /// Some of a pipeline's passes.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub enum Selection {
     /// No pass.
     #[default]

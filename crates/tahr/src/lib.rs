@@ -3,34 +3,44 @@
 //! This crate gathers the others, and knows the way from any level of IR down to machine code:
 //!
 //! ```
-//! use tahr::{CompileOptions, cpu, ir::Module, rewrite::{PassManager, Report}};
+//! use tahr::prelude::*;
 //!
-//! let source = "func.func @main() -> i32 {
-//!     %six = arith.constant 6 : i32
-//!     %square = arith.muli %six, %six : i32
+//! let source = "func.func @square(%x: i32) -> i32 {
+//!     %square = arith.muli %x, %x : i32
 //!     return %square : i32
 //! }";
-//! let context = tahr::context();
-//! let mut module = Module::parse(&context, source, "square.mlir")?;
-//! let pipeline = CompileOptions::default().pipeline();
-//! PassManager::new(&context).run(&pipeline, &mut module, &mut Report::default())?;
-//! let jit = cpu::Jit::compile(&module, &cpu::Options::default())?;
-//! // SAFETY: the program touches no memory.
-//! assert_eq!(unsafe { jit.run_entry("main") }?, cpu::Returned::I32(36));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let compiler = Compiler::new();
+//! let compiled = compiler.compile(compiler.parse(source, "square.mlir")?)?;
+//! // SAFETY: the function touches no memory.
+//! let square: i32 = unsafe { compiled.function("square")?.call(6) }?;
+//! assert_eq!(square, 36);
+//! # Ok::<(), tahr::embed::Error>(())
 //! ```
+//!
+//! | feature | adds | default |
+//! |---|---|---|
+//! | none | the IR, the dialects, every pass, and the tools that run no code | |
+//! | `cpu` | Cranelift and the runtime: the modules `embed` and `cpu`, `tahr run` and `tahr build` | yes |
+//! | `cuda` | the runtime for kernels, on NVIDIA's driver or the simulator | yes |
+//! | `mpi` | the runtime for a cluster | yes |
+//! | `ndarray` | arrays and views of that crate as arguments and results | |
 #![deny(unsafe_code)]
 
 // The commands are written against the public API, by the paths that its users write.
 extern crate self as tahr;
 
 #[allow(unsafe_code, reason = "it runs the user's program")]
+#[cfg_attr(not(feature = "cpu"), allow(dead_code, reason = "its helpers also serve the commands that run code"))]
 mod cli;
+#[cfg(feature = "cpu")]
+pub mod embed;
 mod pipelines;
+pub mod prelude;
 mod tool;
 
 pub use pipelines::{CompileOptions, Level, Processor, context, passes};
 pub use tahr_arey as arey;
+#[cfg(feature = "cpu")]
 pub use tahr_cpu as cpu;
 pub use tahr_dhir as dhir;
 pub use tahr_dialects as dialects;

@@ -60,6 +60,7 @@ pub enum Processor {
 
 /// How hard to optimise. No level changes what a program prints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Level {
     /// Only lowers.
     O0,
@@ -105,23 +106,38 @@ pub struct CompileOptions {
     pub trace: bool,
 }
 
+/// The options for this machine. Without the feature `cpu` they are for one with 128-bit vectors.
 impl Default for CompileOptions {
     fn default() -> Self {
-        Self::for_target(&tahr_cpu::Target::host(), None)
+        #[cfg(feature = "cpu")]
+        return Self::for_target(&tahr_cpu::Target::host(), None);
+        #[cfg(not(feature = "cpu"))]
+        return Self::for_any_machine();
     }
 }
 
 impl CompileOptions {
     /// The defaults for a machine, given [`max_vector_bits`](tahr_cpu::Options::max_vector_bits).
+    #[cfg(feature = "cpu")]
     pub fn for_target(target: &tahr_cpu::Target, max_vector_bits: Option<u32>) -> Self {
         Self {
-            level: Level::default(),
-            fast_math: FastMath::default(),
-            assume_no_alias: false,
             vector_bits: target.vector_bits(),
             wide_vector_bits: target.wide_vector_bits(max_vector_bits),
             cache_bytes: target.cache_bytes(),
             has_fused_multiply_add: target.has_fused_multiply_add(),
+            ..Self::for_any_machine()
+        }
+    }
+
+    fn for_any_machine() -> Self {
+        Self {
+            level: Level::default(),
+            fast_math: FastMath::default(),
+            assume_no_alias: false,
+            vector_bits: 128,
+            wide_vector_bits: 128,
+            cache_bytes: 512 << 10,
+            has_fused_multiply_add: false,
             threads: None,
             processor: Processor::default(),
             chip: Chip::default(),

@@ -51,8 +51,7 @@ fn run_here(module: &Module, options: &Options, calls: &[Call]) -> Vec<Vec<u8>> 
 }
 
 fn run_emulated(module: &Module, functions: usize, calls: &[Call]) -> Vec<Vec<u8>> {
-    let (target, options) =
-        (Target::from_triple("aarch64-linux-gnu").unwrap(), Options { optimize: true, ..Options::default() });
+    let (target, options) = (Target::from_triple("aarch64-linux-gnu").unwrap(), Options::optimized());
     let object = tahr_cpu::emit_object(module, &target, &options).unwrap_or_else(|errors| panic!("{errors}"));
     let names = (0..functions).map(|index| format!("case{index}")).collect::<Vec<_>>().join(", ");
     let driver = format!(

@@ -177,7 +177,7 @@ fn operations_are_exact() {
 
 #[test]
 fn optimized_operations_are_exact() {
-    check(all_cases(), Machine::Host(Options { optimize: true, ..Options::default() }));
+    check(all_cases(), Machine::Host(Options::optimized()));
 }
 
 #[test]

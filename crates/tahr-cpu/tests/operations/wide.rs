@@ -167,7 +167,8 @@ fn check_with(bits: u32) {
     cases.retain(|case| fits(case.input) && fits(case.output));
 
     let module = parse(&cases.iter().enumerate().map(|(index, case)| in_loop(index, case)).collect::<String>());
-    let options = Options { optimize: true, max_vector_bits: Some(bits), ..Options::default() };
+    let mut options = Options::optimized();
+    options.max_vector_bits = Some(bits);
     let leaves = tahr_cpu::emit_assembly(&module, &Target::host(), &options).unwrap().matches("vzeroupper").count();
     println!("{leaves} of {} cases are leaves", cases.len());
     // On a processor without the extension, the same cases test the ordinary way.

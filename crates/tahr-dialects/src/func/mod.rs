@@ -7,6 +7,7 @@ use tahr_ir::{
 };
 
 use crate::cf;
+use crate::structured::fill_region;
 
 /// The dialect.
 pub static DIALECT: DialectDef =
@@ -101,6 +102,22 @@ impl Func {
         let function = Self::with_signature(b, name, inputs, results);
         let body = function.body(b);
         b.new_block(body, inputs);
+        function
+    }
+
+    /// Creates a whole public function. `fill` gets the arguments, and gives the results.
+    pub fn with_body(
+        b: &mut Builder,
+        name: &str,
+        inputs: &[Type],
+        results: &[Type],
+        fill: impl FnOnce(&mut Builder, &[Value]) -> Vec<Value>,
+    ) -> Self {
+        let function = Self::with_signature(b, name, inputs, results);
+        fill_region(b, function.body(b), inputs, |b, arguments| {
+            let returned = fill(b, arguments);
+            Return::build(b, &returned);
+        });
         function
     }
 

@@ -4,6 +4,7 @@ use crate::{ParsedFields, Parser, PrintedFields, Printer, Result, Side};
 
 /// A part of an op that a format mentions, by its position in the definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Field {
     /// `$operand`.
     Operand(usize),
@@ -24,6 +25,7 @@ pub enum Field {
 }
 
 /// A step of an assembly format. Where spaces go was worked out when it was compiled.
+#[non_exhaustive]
 pub enum Element {
     /// White space, which the parser ignores.
     Space(&'static str),

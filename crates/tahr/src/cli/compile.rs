@@ -253,6 +253,7 @@ impl Run {
             Ok(other) => files::to_stdout(format!("{other}\n").as_bytes()).map(|()| 0),
             Err(RunError::Entry(error)) => program.check(Err(error.into())),
             Err(RunError::Check(failure)) => failure.exit(),
+            Err(other) => Err(complain(ERROR, other)),
         }
     }
 }

@@ -1,10 +1,12 @@
 //! The command line. Commands take their dialects and passes from [`tool`], so that they serve a user's tool too.
 
 mod cluster;
+#[cfg(feature = "cpu")]
 mod compile;
 mod deps;
 mod expectations;
 mod files;
+#[cfg(feature = "cpu")]
 mod kernels;
 mod opt;
 mod opt_arguments;
@@ -62,8 +64,10 @@ enum Command {
     /// Reads a program, runs passes on it and prints it, as mlir-opt does
     Opt(Verbatim),
     /// Compiles a program in memory and runs it
+    #[cfg(feature = "cpu")]
     Run(compile::Run),
     /// Compiles a program to an executable, an object or a listing
+    #[cfg(feature = "cpu")]
     Build(compile::Build),
     /// Prints the iteration domains, accesses and dependences of each loop nest
     Deps(deps::Deps),
@@ -90,7 +94,9 @@ pub fn main(tool: Tool) -> u8 {
     assert!(TOOL.set(tool).is_ok(), "a process can run only one tool");
     let outcome = match arguments().command {
         Command::Opt(arguments) => opt::main(arguments.words).map(|()| 0),
+        #[cfg(feature = "cpu")]
         Command::Run(arguments) => arguments.run(),
+        #[cfg(feature = "cpu")]
         Command::Build(arguments) => arguments.build().map(|()| 0),
         Command::Deps(arguments) => arguments.run().map(|()| 0),
         Command::Lit(arguments) => lit(arguments.words),

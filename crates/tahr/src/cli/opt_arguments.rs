@@ -56,7 +56,7 @@ fn select(selection: &mut Selection, passes: &Passes, list: &str) -> Outcome {
         match selection {
             Selection::None => *selection = Selection::Named(vec![name.into()]),
             Selection::Named(names) => names.push(name.into()),
-            Selection::All => {}
+            _ => {}
         }
     }
     Ok(())
