@@ -1,19 +1,28 @@
 //! From the modular dialect to arith. A number becomes an `i64`, which has room for any product of two.
 
-use tahr::dialects::arith;
-use tahr::ir::{Builder, OpView, Type, Value};
+use tahr::dialects::{arith, func};
+use tahr::ir::{Builder, OpView, Type, Value, with_stack};
 use tahr::rewrite::{Conversion, Converter, OptionDef, PassDef};
 
 use crate::dialect::{Add, Constant, DIALECT, Int, Lift, Mul, Pow, Reduce, modulus};
 
 pub static TO_ARITH: PassDef = PassDef::new("convert-modular-to-arith", "Computes with remainders in i64", |job| {
-    let mut conversion = Conversion::new(|ty| Some(if Int::ANY.accepts(ty) { Type::i64() } else { ty }));
+    let mut conversion = Conversion::new(|ty| Some(convert_type(ty)));
     populate(&mut conversion, job.flag("avoid-division"));
-    conversion.retype_control_flow(job.context).retype([arith::Select::DEF]);
+    conversion.retype_control_flow(job.context).retype([arith::Select::DEF, func::Constant::DEF]);
     conversion.forbid(DIALECT.all_ops()).run(job)
 })
 .on_module()
 .options(&[OptionDef::flag("avoid-division", false, "Reduces a sum by a subtraction")]);
+
+fn convert_type(ty: Type) -> Type {
+    let convert_all = |types: &[Type]| with_stack(|| types.iter().copied().map(convert_type).collect::<Vec<_>>());
+    match ty.as_function() {
+        Some(function) => Type::function(&convert_all(&function.inputs), &convert_all(&function.results)),
+        None if Int::ANY.accepts(ty) => Type::i64(),
+        None => ty,
+    }
+}
 
 pub fn populate(conversion: &mut Conversion, avoid_division: bool) {
     conversion
