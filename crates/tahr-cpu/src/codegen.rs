@@ -40,6 +40,8 @@ pub(crate) struct Code {
     pub alignment: u64,
     pub relocations: Vec<Relocation>,
     pub listing: String,
+    /// Where each line of a listing of instructions came from.
+    pub origins: Vec<Option<Location>>,
 }
 
 /// Cranelift, set up for a target.
@@ -61,8 +63,9 @@ impl Generator {
         position_independent: bool,
         listing: Listing,
     ) -> Result<Self, UnsupportedTarget> {
-        let isa = target.isa(false, position_independent)?;
-        let optimizer = options.optimize.then(|| target.isa(true, position_independent)).transpose()?;
+        // The verifier allows the tags of a listing only on calls.
+        let isa = target.isa(false, position_independent, listing != Listing::Instructions)?;
+        let optimizer = options.optimize.then(|| target.isa(true, position_independent, true)).transpose()?;
         let extension = target.extension(options.max_vector_bits).filter(|_| options.optimize);
         let machine = Machine { x86: target.is_x86(), has_fma: isa.has_native_fma() };
         Ok(Self { machine, isa, optimizer, extension, listing })
@@ -97,7 +100,10 @@ impl Generator {
                 references.list.iter().enumerate().map(|(index, used)| format!("; u0:{index} is {}\n", used.0));
             code.listing = format!("{}{}", legend.collect::<String>(), context.func.display());
         }
-        context.set_disasm(self.listing == Listing::Instructions);
+        if self.listing == Listing::Instructions {
+            context.set_disasm(true);
+            crate::origins::tag(&mut context.func);
+        }
         context.compile(&*self.isa, control).map_err(|error| failed(error.inner))?;
         let compiled = context.take_compiled_code().expect("it has just been compiled");
         let relocation = |reloc: &FinalizedMachReloc| {
@@ -116,7 +122,8 @@ impl Generator {
         code.alignment = compiled.buffer.alignment.max(self.isa.function_alignment().preferred).into();
         code.bytes = compiled.code_buffer().to_vec();
         if let Some(instructions) = &compiled.vcode {
-            code.listing = format!("{name}:\n{}", tidy(instructions, &context.func, &references));
+            let listing = format!("{name}:\n{}", tidy(instructions, &context.func, &references));
+            (code.listing, code.origins) = references.origins.untag(&listing);
         }
         Ok(code)
     }
@@ -138,8 +145,14 @@ fn tidy(listing: &str, function: &Function, references: &References) -> String {
         let (before, after) = (before.trim_end_matches("User("), after.trim_start_matches(')'));
         Some(format!("{before}{}{after}\n", references.list[name.index as usize].0))
     };
-    let is_note = |line: &&str| matches!(line.split_whitespace().next(), Some("unwind" | "uninit"));
-    let lines = listing.lines().filter(|line| !is_note(line));
+    let mut is_in_note = false;
+    let lines = listing.lines().filter(|line| {
+        // A tag goes with the line before it.
+        if crate::origins::tag_in(line).is_none() {
+            is_in_note = matches!(line.split_whitespace().next(), Some("unwind" | "uninit"));
+        }
+        !is_in_note
+    });
     lines.map(|line| name_of(line).unwrap_or_else(|| format!("{line}\n"))).collect()
 }
 

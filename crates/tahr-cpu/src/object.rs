@@ -1,7 +1,7 @@
 //! Object files and listings.
 
 use cranelift_object::{ObjectBuilder, ObjectModule};
-use tahr_ir::{Diagnostics, Module};
+use tahr_ir::{Diagnostics, Location, Module};
 
 use crate::codegen::{Generator, Listing};
 use crate::link::Linker;
@@ -42,6 +42,24 @@ fn list(module: &Module, target: &Target, options: &Options, listing: Listing) -
 /// The machine instructions of every function. The listing is for people; an assembler cannot read it.
 pub fn emit_assembly(module: &Module, target: &Target, options: &Options) -> Result<String, Diagnostics> {
     list(module, target, options, Listing::Instructions)
+}
+
+/// The text of [`emit_assembly`], and for each of its lines the location of the op that it came from, if that is known.
+pub fn emit_assembly_with_origins(
+    module: &Module,
+    target: &Target,
+    options: &Options,
+) -> Result<(String, Vec<Option<Location>>), Diagnostics> {
+    let program = Program::compile(module, &generator(target, options, Listing::Instructions)?)?;
+    let (mut listings, mut origins) = (Vec::new(), Vec::new());
+    for mut code in program.functions.into_iter().map(|function| function.code) {
+        // One more for the empty line between functions.
+        code.origins.resize(code.listing.lines().count() + 1, None);
+        origins.append(&mut code.origins);
+        listings.push(code.listing);
+    }
+    origins.pop();
+    Ok((listings.join("\n"), origins))
 }
 
 /// Cranelift's IR of every function, as the code generator gets it.

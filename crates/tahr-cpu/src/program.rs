@@ -26,6 +26,7 @@ pub(crate) struct Unit<'a> {
     pub symbols: SymbolTable,
     pub machine: Machine,
     pub optimize: bool,
+    pub keeps_origins: bool,
 }
 
 pub(crate) struct Function {
@@ -79,7 +80,8 @@ pub(crate) fn is_final_definition(function: llvm::Func, ir: &Ir) -> bool {
 impl<'a> Unit<'a> {
     pub fn new(module: &'a Module, generator: &Generator) -> Self {
         let symbols = SymbolTable::new(&module.ir, module.root);
-        Self { module, symbols, machine: generator.machine, optimize: generator.optimizes() }
+        let keeps_origins = generator.listing == Listing::Instructions;
+        Self { module, symbols, machine: generator.machine, optimize: generator.optimizes(), keeps_origins }
     }
 
     /// The function, followed by the leaves that it calls.

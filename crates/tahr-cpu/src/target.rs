@@ -64,7 +64,7 @@ impl Target {
 
     /// Whether a product and a sum are one instruction.
     pub fn has_fused_multiply_add(&self) -> bool {
-        self.isa(false, false).is_ok_and(|isa| isa.has_native_fma())
+        self.isa(false, false, false).is_ok_and(|isa| isa.has_native_fma())
     }
 
     /// The size of one core's second-level cache, or a usual one if that is not known.
@@ -98,7 +98,12 @@ impl Target {
         self.triple.architecture == Architecture::Aarch64(Aarch64Architecture::Aarch64)
     }
 
-    pub(crate) fn isa(&self, optimize: bool, position_independent: bool) -> Result<OwnedTargetIsa, UnsupportedTarget> {
+    pub(crate) fn isa(
+        &self,
+        optimize: bool,
+        position_independent: bool,
+        verifies: bool,
+    ) -> Result<OwnedTargetIsa, UnsupportedTarget> {
         let unsupported = || UnsupportedTarget(self.triple());
         if !self.is_x86() && !self.is_aarch64() {
             return Err(unsupported());
@@ -113,7 +118,7 @@ impl Target {
         let mut flags = settings::builder();
         for (name, value) in [
             ("opt_level", if optimize { "speed" } else { "none" }),
-            ("enable_verifier", switch(cfg!(debug_assertions))),
+            ("enable_verifier", switch(verifies && cfg!(debug_assertions))),
             ("is_pic", switch(position_independent)),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),

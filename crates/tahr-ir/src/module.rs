@@ -81,6 +81,12 @@ impl Module {
         crate::print::print_file(&self.ir, self.root, options, Some(self))
     }
 
+    /// The program as text, and the bytes of that text that each op takes up, in the order in which they start.
+    /// An op that the syntax around it leaves out has none.
+    pub fn print_with_spans(&self, options: PrintOptions) -> (String, Vec<(Op, std::ops::Range<usize>)>) {
+        crate::print::print_with_spans(self, options)
+    }
+
     /// Frees what erased ops took, by moving the rest to a new arena. Every handle becomes invalid.
     pub fn compact(&mut self) {
         let mut ir = Ir::default();

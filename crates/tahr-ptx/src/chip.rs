@@ -61,7 +61,7 @@ impl Chip {
     }
 
     /// The same chip with the version that LLVM's `features` name, as in `+ptx78`, if that is newer.
-    pub(crate) fn with_features(self, features: &str) -> Self {
+    pub fn with_features(self, features: &str) -> Self {
         let versions = features.split(',').filter_map(|feature| feature.trim().strip_prefix("+ptx")?.parse().ok());
         Self { version: versions.fold(self.version, u32::max), ..self }
     }

@@ -27,5 +27,5 @@ mod translate;
 mod types;
 
 pub use chip::{Chip, UnknownChip};
-pub use module::emit;
+pub use module::{emit, emit_with_origins};
 pub use passes::PASSES;

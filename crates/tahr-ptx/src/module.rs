@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use tahr_dialects::llvm::{self, FuncType, Linkage};
-use tahr_ir::{Ir, Op, Result, SymbolTable, Type};
+use tahr_ir::{Ir, Location, Op, Result, SymbolTable, Type};
 
 use crate::data::Image;
 use crate::emit::Space;
@@ -74,6 +74,12 @@ fn variable(global: llvm::Global, ir: &Ir) -> Result<String, String> {
 /// Each `llvm.func` with the attribute `nvvm.kernel` becomes an entry. In its name, `$` and two hexadecimal digits
 /// stand for each character that C does not allow there. What cannot be compiled is an error at its op.
 pub fn emit(ir: &Ir, module: Op, chip: Chip) -> Result<String> {
+    emit_with_origins(ir, module, chip).map(|(text, _)| text)
+}
+
+/// The text of [`emit`], and for each of its lines the location of the op that it came from, if there is one.
+pub fn emit_with_origins(ir: &Ir, module: Op, chip: Chip) -> Result<(String, Vec<Option<Location>>)> {
+    let mut origins = Vec::new();
     let (unit, mut types) = (Unit { ir, symbols: SymbolTable::new(ir, module), chip }, Types::default());
     let (mut declarations, mut definitions) = (String::new(), String::new());
     for op in module.regions(ir).iter().flat_map(|region| region.ops(ir)) {
@@ -89,11 +95,11 @@ pub fn emit(ir: &Ir, module: Op, chip: Chip) -> Result<String> {
                     return Err(blame(format!("has clusters, which need sm_90 or later, but the chip is {chip}")));
                 }
                 let linkage = if is_kernel(function, ir) { ".visible " } else { "" };
-                _ = write!(
-                    definitions,
-                    "\n{linkage}{heading}\n{{\n{}}}\n",
-                    translate::body(&unit, function, &mut types)?
-                );
+                let (body, body_origins) = translate::body(&unit, function, &mut types)?;
+                _ = write!(definitions, "\n{linkage}{heading}\n{{\n{body}}}\n");
+                let heading_origins = heading.lines().map(|_| Some(op.location(ir)));
+                origins
+                    .extend([None].into_iter().chain(heading_origins).chain([None]).chain(body_origins).chain([None]));
             } else if is_of_driver(function, ir) {
                 _ = writeln!(declarations, ".extern {};", heading(function, &mut types, ir).map_err(blame)?);
             }
@@ -101,5 +107,7 @@ pub fn emit(ir: &Ir, module: Op, chip: Chip) -> Result<String> {
             return Err(blame(translate::refusal(op, ir)));
         }
     }
-    Ok(format!("{}{}{declarations}{definitions}", chip.header(), if declarations.is_empty() { "" } else { "\n" }))
+    let head = format!("{}{}{declarations}", chip.header(), if declarations.is_empty() { "" } else { "\n" });
+    origins.splice(..0, head.lines().map(|_| None));
+    Ok((head + &definitions, origins))
 }

@@ -7,6 +7,7 @@ mod manager;
 mod pass;
 mod pipeline;
 mod regions;
+pub mod reproducer;
 pub mod saturate;
 pub mod transforms;
 

@@ -48,6 +48,9 @@ pub struct Report {
     pub log: String,
     /// The time in each pass and in the verifier, summed over threads.
     pub timings: Vec<(&'static str, Duration)>,
+    /// The first pass that panicked or left IR that does not verify: a fault of the pass, and not of the program.
+    /// [`reproducer`](crate::reproducer) makes a test case of it.
+    pub broken_pass: Option<&'static str>,
 }
 
 impl Report {
@@ -62,6 +65,7 @@ impl Report {
     fn absorb(&mut self, other: Self) {
         self.remarks.extend(other.remarks);
         self.log += &other.log;
+        self.broken_pass = self.broken_pass.or(other.broken_pass);
         other.timings.into_iter().for_each(|(name, time)| self.add_time(name, time));
     }
 }
@@ -196,13 +200,18 @@ impl<'a> PassManager<'a> {
         let mut job = Job { context: self.context, ir, root, pass, options, report, trace: self.trace_rewrites };
         let outcome = catch_unwind(AssertUnwindSafe(|| (pass.run)(&mut job)));
         report.add_time(name, start.elapsed());
-        outcome.map_err(|_| Diagnostic::error(location, format_args!("internal error in the pass '{name}'")))??;
+        outcome.map_err(|_| {
+            report.broken_pass.get_or_insert(name);
+            Diagnostic::error(location, format_args!("internal error in the pass '{name}'"))
+        })??;
 
         if self.verify_each {
             let start = Instant::now();
             let blame = |error: Diagnostic| error.with_note(location, format_args!("the pass '{name}' left this IR"));
-            tahr_ir::verify(self.context, ir, root)
-                .map_err(|errors| Diagnostics(errors.0.into_iter().map(blame).collect()))?;
+            tahr_ir::verify(self.context, ir, root).map_err(|errors| {
+                report.broken_pass.get_or_insert(name);
+                Diagnostics(errors.0.into_iter().map(blame).collect())
+            })?;
             report.add_time("verifier", start.elapsed());
         }
         if let Some(text) = logs_after.then(|| root.print(ir, self.print_options))

@@ -108,6 +108,21 @@ impl Pipeline {
         self.0.extend(other.0);
     }
 
+    /// Each pass with a pipeline of that pass alone, nested as it is here. Running those in turn does what this does.
+    pub fn split(&self) -> Vec<(&'static PassDef, Self)> {
+        let mut singles = Vec::new();
+        for step in &self.0 {
+            match step {
+                Step::Pass(pass, _) => singles.push((*pass, Self(vec![step.clone()]))),
+                Step::Nested(anchor, inner) => {
+                    let nest = |(pass, single)| (pass, Self(vec![Step::Nested(anchor.clone(), single)]));
+                    singles.extend(inner.split().into_iter().map(nest));
+                }
+            }
+        }
+        singles
+    }
+
     /// The steps, with each run of function passes nested on the functions.
     pub(crate) fn grouped(&self) -> Vec<Step> {
         let is_function_pass = |step: &Step| matches!(step, Step::Pass(pass, _) if pass.scope == Scope::Function);

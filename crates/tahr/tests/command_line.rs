@@ -1,6 +1,10 @@
 //! The `tahr` program as a user calls it.
 
 mod common;
+#[path = "command_line/explore.rs"]
+mod explore;
+#[path = "command_line/reduce.rs"]
+mod reduce;
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;

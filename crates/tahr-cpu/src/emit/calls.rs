@@ -35,6 +35,7 @@ impl std::fmt::Display for Reference {
 #[derive(Default)]
 pub(crate) struct References {
     pub list: Vec<(Reference, Location)>,
+    pub origins: crate::origins::Origins,
     positions: FxHashMap<Reference, u32>,
 }
 
@@ -48,7 +49,7 @@ pub(crate) enum Callee<'e> {
 
 impl Emitter {
     fn name(&self, reference: Reference) -> ExternalName {
-        let References { list, positions } = &mut *self.references.borrow_mut();
+        let References { list, positions, .. } = &mut *self.references.borrow_mut();
         let position = *positions.entry(reference).or_insert_with_key(|reference| {
             list.push((reference.clone(), self.location.get()));
             list.len() as u32 - 1

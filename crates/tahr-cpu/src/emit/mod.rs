@@ -80,6 +80,11 @@ impl Emitter {
         (emitter, parameters)
     }
 
+    /// Makes the instructions from now on remember their ops' locations.
+    pub fn keep_origins(&self) {
+        self.references.borrow_mut().origins = crate::origins::Origins::starting_at(self.location.get());
+    }
+
     pub fn finish(self) -> (Function, References) {
         (self.function.into_inner(), self.references.into_inner())
     }
@@ -90,7 +95,8 @@ impl Emitter {
 
     /// Runs `build` at the end of the current block. See [`ins`].
     pub fn append<T>(&self, build: impl FnOnce(&mut FuncCursor) -> T) -> T {
-        build(&mut FuncCursor::new(&mut self.function()).at_bottom(self.block.get()))
+        let mark = self.references.borrow_mut().origins.mark(self.location.get());
+        build(&mut FuncCursor::new(&mut self.function()).at_bottom(self.block.get()).with_srcloc(mark))
     }
 
     fn type_of(&self, value: clif::Value) -> clif::Type {

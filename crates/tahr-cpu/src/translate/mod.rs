@@ -76,6 +76,9 @@ pub(crate) fn translate(
         .map_err(|message| function.error(ir, message))?;
     let fixed = ty.variadic.then(|| variadic::open_signature(unit.machine, &mut convention.signature));
     let (emitter, parameters) = Emitter::new(unit.machine, convention.signature, function.location(ir));
+    if unit.keeps_origins {
+        emitter.keep_origins();
+    }
     let in_leaves: FxHashMap<_, _> =
         leaves.iter().flat_map(|leaf| leaf.nest.blocks.iter().map(move |&block| (block, leaf))).collect();
     let may_rotate = |header| unit.optimize && !in_leaves.contains_key(&header);

@@ -102,5 +102,5 @@ pub(super) fn encode(function: &Allocated, name: Option<&str>) -> Option<crate::
     let layout = Layout::new(function, &draft.starts)?;
     let listing = name.map(|name| layout.listing(name)).unwrap_or_default();
     let alignment = CONSTANT_ALIGNMENT as u64;
-    Some(crate::codegen::Code { bytes: layout.bytes, alignment, relocations: Vec::new(), listing })
+    Some(crate::codegen::Code { bytes: layout.bytes, alignment, listing, ..Default::default() })
 }

@@ -99,7 +99,13 @@ pub(crate) fn leaves(
         let Some((function, record)) = select::select(module, tree, &nest, extension) else { continue };
         let Some(allocated) = allocate::allocate(&function, extension) else { continue };
         let name = tahr_ir::intern(&format!("tahr.wide.{}.{name}", leaves.len()));
-        let Some(code) = encode::encode(&allocated, with_listing.then_some(name)) else { continue };
+        let Some(mut code) = encode::encode(&allocated, with_listing.then_some(name)) else { continue };
+        if with_listing {
+            // Instructions are shared and moved, so each is said to come from the whole nest.
+            let ops = nest.blocks.iter().flat_map(|block| block.ops(ir));
+            let origin = tahr_ir::Location::fused(ops.map(|op| op.location(ir)), None);
+            code.origins = vec![Some(origin); code.listing.lines().count()];
+        }
         covered.extend(nest.blocks.iter().copied());
         leaves.push(Leaf { name, nest, record, code });
     }

@@ -152,6 +152,9 @@ impl Printer<'_> {
         if self.out.len() > start {
             let head = self.out.split_off(start);
             self.out.insert_str(0, &head);
+            for (_, span) in self.spans.iter_mut().flatten() {
+                *span = span.start + head.len()..span.end + head.len();
+            }
         }
     }
 

@@ -11,6 +11,7 @@ mod resources;
 mod types;
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use aliases::Aliases;
@@ -52,6 +53,8 @@ pub struct Printer<'a> {
     distinct: FxHashMap<u64, usize>,
     /// The keys of the resources in use, in order of use.
     resources: Vec<&'static str>,
+    /// The bytes of each op, if they are asked for.
+    spans: Option<Vec<(Op, Range<usize>)>>,
 }
 
 impl<'a> Printer<'a> {
@@ -67,6 +70,7 @@ impl<'a> Printer<'a> {
             aliases,
             distinct,
             resources: Vec::new(),
+            spans: None,
         }
     }
 
@@ -170,7 +174,20 @@ impl<'a> Printer<'a> {
 /// `module` has the resources that follow the ops.
 pub(crate) fn print_file(ir: &Ir, root: Op, options: PrintOptions, module: Option<&Module>) -> String {
     let mut p = Printer::new(ir, options);
-    p.names = Names::new(ir, root, options.generic);
+    file(&mut p, root, module);
+    p.out
+}
+
+pub(crate) fn print_with_spans(module: &Module, options: PrintOptions) -> (String, Vec<(Op, Range<usize>)>) {
+    let mut p = Printer { spans: Some(Vec::new()), ..Printer::new(&module.ir, options) };
+    file(&mut p, module.root, Some(module));
+    let mut spans = p.spans.unwrap_or_default();
+    spans.sort_unstable_by_key(|span| span.1.start);
+    (p.out, spans)
+}
+
+fn file(p: &mut Printer, root: Op, module: Option<&Module>) {
+    p.names = Names::new(p.ir, root, p.options.generic);
     p.op(root);
     // An alias is named when it is first met. Where the order of definition turns out to differ, all is printed again.
     // So it is for distinct attributes, which are numbered from the top of the text.
@@ -178,12 +195,12 @@ pub(crate) fn print_file(ir: &Ir, root: Op, options: PrintOptions, module: Optio
         p.distinct.clear();
         p.definitions(false);
         p.out.clear();
+        p.spans.iter_mut().for_each(Vec::clear);
         p.op(root);
     }
     p.text("\n");
     p.alias_definitions();
     module.inspect(|module| p.resource_section(module));
-    p.out
 }
 
 impl Op {

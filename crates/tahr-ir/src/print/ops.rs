@@ -176,7 +176,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn op(&mut self, op: Op) {
-        let location = op.location(self.ir);
+        let (location, start) = (op.location(self.ir), self.out.len());
         if self.options.locations {
             self.note_alias(location.into(), true);
         }
@@ -184,6 +184,9 @@ impl Printer<'_> {
         self.op_without_results(op);
         if self.options.locations {
             self.list(" loc(", ")", [location], Self::inner_location);
+        }
+        if let Some(spans) = &mut self.spans {
+            spans.push((op, start..self.out.len()));
         }
     }
 

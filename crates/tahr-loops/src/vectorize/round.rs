@@ -85,7 +85,12 @@ impl<'a, 'o> Round<'a, 'o> {
             .filter(|&&op| body.class_of(b, op) != Some(Class::Uniform))
             .filter_map(|&op| body.access(op))
             .collect();
-        accesses.into_iter().for_each(|access| self.access(b, access));
+        let loop_location = b.location;
+        for access in accesses {
+            b.location = access.op.location(b);
+            self.access(b, access);
+        }
+        b.location = loop_location;
         for (definition, value) in body.carried.iter().zip(&mut *carried).filter(|pair| pair.0.reduction.is_some()) {
             *value = self.vector(b, definition.next);
         }

@@ -16,6 +16,7 @@ use std::fmt::Write;
 
 pub(crate) use memory::{Order, Place};
 use rustc_hash::FxHashMap;
+use tahr_ir::Location;
 pub(crate) use value::{I1, I32, I64, Kind, Like, Space, Val};
 
 /// Stands on both sides of a register's number until the registers that are left get their names.
@@ -28,6 +29,7 @@ struct Line {
     text: String,
     /// The register that it writes, if it does nothing else.
     only_writes: Option<u32>,
+    origin: Option<Location>,
 }
 
 impl Line {
@@ -40,6 +42,8 @@ impl Line {
 pub(crate) struct Writer {
     /// 80 for `sm_80`.
     pub chip: u32,
+    /// Where the op being translated came from.
+    pub origin: Cell<Option<Location>>,
     lines: RefCell<Vec<Line>>,
     /// The class of each register.
     classes: RefCell<Vec<usize>>,
@@ -73,9 +77,13 @@ impl Writer {
         Val { register: Some(classes.len() as u32 - 1), ..self.constant(kind, 0) }
     }
 
+    fn write(&self, text: String, only_writes: Option<u32>) {
+        self.lines.borrow_mut().push(Line { text, only_writes, origin: self.origin.get() });
+    }
+
     /// An instruction that is never dropped or shared.
     pub fn effect(&self, instruction: impl Into<String>) {
-        self.lines.borrow_mut().push(Line { text: instruction.into() + ";", only_writes: None });
+        self.write(instruction.into() + ";", None);
     }
 
     /// The same for one whose first operand is a result.
@@ -92,8 +100,7 @@ impl Writer {
             return Val { register: Some(register), ..self.constant(kind, 0) };
         }
         let result = self.fresh(kind);
-        let line = Line { text: format!("{opcode} {result}, {operands};"), only_writes: result.register };
-        self.lines.borrow_mut().push(line);
+        self.write(format!("{opcode} {result}, {operands};"), result.register);
         self.known.borrow_mut().extend(result.register.map(|register| (key.clone(), register)));
         self.history.borrow_mut().push(key);
         result
@@ -107,7 +114,7 @@ impl Writer {
     pub fn assign<'w>(&'w self, targets: &[Val<'w>], values: &[Val<'w>]) {
         let copy = |target: Val<'w>, value: Val| {
             let text = format!("mov.{} {target}, {value};", target.kind.register_type());
-            self.lines.borrow_mut().push(Line { text, only_writes: target.register });
+            self.write(text, target.register);
             target
         };
         let written: rustc_hash::FxHashSet<_> = targets.iter().map(|target| target.register).collect();
@@ -139,7 +146,7 @@ impl Writer {
 
     /// A label or a brace.
     pub fn raw(&self, text: impl Into<String>) {
-        self.lines.borrow_mut().push(Line { text: text.into(), only_writes: None });
+        self.write(text.into(), None);
     }
 
     pub fn place(&self, label: &str) {
@@ -232,8 +239,8 @@ impl Writer {
         live
     }
 
-    /// The text between the function's braces.
-    pub fn finish(&self) -> String {
+    /// The text between the function's braces, and where each of its lines came from.
+    pub fn finish(&self) -> (String, Vec<Option<Location>>) {
         let (live, lines, mut counts) = (self.live_registers(), self.lines.borrow(), [0; CLASSES.len()]);
         let mut names = Vec::new();
         for (&class, &is_live) in self.classes.borrow().iter().zip(&live) {
@@ -245,6 +252,7 @@ impl Writer {
             _ = writeln!(text, "\t.reg .{ty} {prefix}<{count}>;");
         }
         self.declarations.borrow().iter().for_each(|declaration| _ = writeln!(text, "\t{declaration}"));
+        let mut origins = vec![None; text.lines().count()];
         let mut kept = lines.iter().filter(|line| line.only_writes.is_none_or(|at| live[at as usize])).peekable();
         while let Some(line) = kept.next() {
             let target = line.text.strip_prefix("bra ").and_then(|rest| rest.strip_suffix(';'));
@@ -260,7 +268,8 @@ impl Writer {
                 }
             }
             text.push('\n');
+            origins.extend(line.text.split('\n').map(|_| line.origin));
         }
-        text
+        (text, origins)
     }
 }

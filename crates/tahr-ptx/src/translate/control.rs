@@ -18,6 +18,7 @@ impl<'w> Translator<'w> {
             }
             dominators.push((block, writer.moment()));
             if !block.is_entry(ir) {
+                writer.origin.set(None);
                 writer.place(&self.label(block));
                 for &argument in block.arguments(ir) {
                     let blame =
@@ -26,6 +27,7 @@ impl<'w> Translator<'w> {
                 }
             }
             for op in block.ops(ir) {
+                writer.origin.set(Some(op.location(ir)));
                 let outcome = if op.next(ir).is_some() { self.op(op) } else { self.terminator(op) };
                 outcome.map_err(|message| op.error(ir, message))?;
             }

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tahr_dialects::llvm;
-use tahr_ir::{Attr, Block, DominatorTree, Ir, Op, Result, Type, Value};
+use tahr_ir::{Attr, Block, DominatorTree, Ir, Location, Op, Result, Type, Value};
 
 use crate::data::Image;
 use crate::emit::{Kind, Space, Val, Writer};
@@ -59,8 +59,8 @@ struct Translator<'w> {
     is_hopeful: bool,
 }
 
-/// The text between the braces of a function that has a body.
-pub(crate) fn body(unit: &Unit, function: llvm::Func, types: &mut Types) -> Result<String> {
+/// The text between the braces of a function that has a body, and where each of its lines came from.
+pub(crate) fn body(unit: &Unit, function: llvm::Func, types: &mut Types) -> Result<(String, Vec<Option<Location>>)> {
     let (ir, mut mixed, mut tries) = (unit.ir, FxHashSet::default(), 0);
     let tree = &DominatorTree::new(ir, function.body(ir));
     loop {

@@ -7,23 +7,23 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use tahr::cpu::{self, Jit, Returned, RunError, Target};
 use tahr::dialects::arith::FastMath;
-use tahr::ir::{Diagnostics, Location, Module, Op, SymbolTable};
+use tahr::ir::{Context, Diagnostics, Location, Module, Op, SymbolTable};
 use tahr::mg::{self, Purpose};
 use tahr::ptx::Chip;
 use tahr::rewrite::{PassManager, Pipeline, Report, Selection};
 use tahr::{CompileOptions, Level, Processor};
 
 use super::files::{self, Input};
-use super::{ERROR, Outcome, WRONG_CALL, after_own_passes, cluster, complain, kernels, tool};
+use super::{ERROR, Outcome, WRONG_CALL, after_own_passes, cluster, complain, kernels, reproducer, tool};
 
 /// The stack of a program under `tahr run`. Only the pages that it touches take memory.
 const PROGRAM_STACK: usize = 1 << 30;
 
 #[derive(Args)]
-struct Common {
+pub struct Common {
     /// The program, in MLIR at any level or in Mountain Goat (`.mg`); `-` is MLIR on standard input
     #[arg(default_value = "-")]
-    file: PathBuf,
+    pub file: PathBuf,
     /// How hard to optimise
     #[arg(short = 'O', value_name = "0-3", default_value = "3", value_parser = level, overrides_with = "level")]
     level: Level,
@@ -131,9 +131,9 @@ fn fast_math(words: &str) -> Result<FastMath, String> {
 }
 
 /// A program that verifies, with the text that its diagnostics point into.
-struct Program {
-    input: Input,
-    module: Module,
+pub struct Program {
+    pub input: Input,
+    pub module: Module,
 }
 
 impl Program {
@@ -143,28 +143,34 @@ impl Program {
 }
 
 impl Common {
-    fn machine(&self) -> Target {
+    pub fn machine(&self) -> Target {
         self.triple.clone().unwrap_or_else(Target::host)
     }
 
-    fn back_end_options(&self) -> cpu::Options {
+    pub fn back_end_options(&self) -> cpu::Options {
         let mut options = cpu::Options::default();
         (options.optimize, options.shared_libraries) = (self.level > Level::O0, self.shared_libs.clone());
         options.max_vector_bits = self.max_vector_bits;
         options
     }
 
-    fn read(&self, purpose: Purpose) -> Outcome<Program> {
-        let (input, mut context) = (Input::read(&self.file)?, tool().context());
+    pub fn read(&self, purpose: Purpose) -> Outcome<Program> {
+        let input = Input::read(&self.file)?;
+        let module = self.parse(&input, purpose)?;
+        input.show(&module.warnings);
+        Ok(Program { input, module })
+    }
+
+    fn parse(&self, input: &Input, purpose: Purpose) -> Outcome<Module> {
+        let mut context = tool().context();
         context.keep_names = self.arey_trace;
         let parsed = match input.is_mountain_goat() {
             true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), purpose),
             false => Module::parse(&context, &input.text, &input.name),
         };
         let mut module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
-        input.show(&module.warnings);
         cluster::record(self.system_config.as_deref(), &mut module)?;
-        Ok(Program { input, module })
+        Ok(module)
     }
 
     /// `may_share` says whether the program could ever have several threads.
@@ -178,6 +184,20 @@ impl Common {
         may_share: bool,
         passes: fn(&CompileOptions) -> Pipeline,
     ) -> Outcome<Program> {
+        let options = self.options(may_share)?;
+        let (mut program, mut report) = (self.read(purpose)?, Report::default());
+        let pipeline = self.plan(options, &mut program, purpose, passes)?;
+        let result = self.manager(&tool().context()).run(&pipeline, &mut program.module, &mut report);
+        let read_again = || {
+            let mut module = self.parse(&program.input, purpose).ok()?;
+            self.keep_entry(&mut module);
+            Some(module)
+        };
+        self.conclude(&program, report, result, &pipeline, read_again).map(|()| program)
+    }
+
+    /// Also sets up the compiler's threads, so it is called once.
+    pub fn options(&self, may_share: bool) -> Outcome<CompileOptions> {
         if self.target == Processor::Cpu && self.chip.is_some() {
             return Err(complain(WRONG_CALL, "--chip names a GPU, so it needs --target cuda or --target cuda-sim"));
         }
@@ -192,7 +212,17 @@ impl Common {
         options.assume_no_alias = self.assume_no_alias;
         (options.check_bounds, options.trace) = (self.arey_check_bounds, self.arey_trace);
         (options.processor, options.chip) = (self.target, self.chip.unwrap_or_default());
-        let (mut program, context, mut report) = (self.read(purpose)?, tool().context(), Report::default());
+        Ok(options)
+    }
+
+    /// Chooses the passes, and makes the program ready for them.
+    pub fn plan(
+        &self,
+        mut options: CompileOptions,
+        program: &mut Program,
+        purpose: Purpose,
+        passes: fn(&CompileOptions) -> Pipeline,
+    ) -> Outcome<Pipeline> {
         options.cluster_entry = cluster::entry(&program.module, &self.entry, purpose)?;
         let pipeline = after_own_passes(self.level, passes(&options))?;
         if self.print_pipeline {
@@ -201,16 +231,34 @@ impl Common {
         if self.target == Processor::Cpu {
             program.check(kernels::check_absent(&program.module))?;
         }
-        // A private function that nothing calls would be dropped.
-        let module = &mut program.module;
+        self.keep_entry(&mut program.module);
+        Ok(pipeline)
+    }
+
+    /// A private function that nothing calls would be dropped.
+    fn keep_entry(&self, module: &mut Module) {
         let has_body = |op: &Op| op.regions(&module.ir).iter().any(|body| !body.is_empty(&module.ir));
         if let Some(entry) = SymbolTable::new(&module.ir, module.root).get(&self.entry).filter(has_body) {
             module.ir.set_attr(entry, "sym_visibility", None);
         }
-        let mut manager = PassManager::new(&context);
+    }
+
+    pub fn manager<'a>(&self, context: &'a Context) -> PassManager<'a> {
+        let mut manager = PassManager::new(context);
         manager.print_after = if self.print_ir { Selection::All } else { Selection::None };
         manager.print_only_changes = true;
-        let result = manager.run(&pipeline, &mut program.module, &mut report);
+        manager
+    }
+
+    /// Shows what a run of `pipeline` has to say. `input` gives the program that it started from.
+    pub fn conclude(
+        &self,
+        program: &Program,
+        mut report: Report,
+        result: Result<(), Diagnostics>,
+        pipeline: &Pipeline,
+        input: impl FnOnce() -> Option<Module>,
+    ) -> Outcome {
         files::to_stderr(&report.log);
         if self.remarks && tahr_runtime::launcher_rank().unwrap_or(0) == 0 {
             // A function that was inlined in several places would else say the same for each.
@@ -221,7 +269,9 @@ impl Common {
                 .sort_by_key(|remark| remark.location().position().map(|place| (place.file, place.line, place.column)));
             program.input.show(&report.remarks);
         }
-        program.check(result).map(|()| program)
+        let outcome = program.check(result);
+        files::to_stderr(&reproducer::keep(&tool().context(), &mut report, pipeline, input));
+        outcome
     }
 }
 
@@ -269,12 +319,8 @@ impl Build {
             return Err(complain(WRONG_CALL, "an executable or a library needs a file name after -o"));
         } else if self.emit == Emit::Lib && header == *output {
             return Err(complain(WRONG_CALL, "-o names the object; the header gets the same name with '.h'"));
-        } else if output
-            .canonicalize()
-            .is_ok_and(|output| common.file.canonicalize().is_ok_and(|input| input == output))
-        {
-            return Err(complain(WRONG_CALL, "the output would overwrite the program"));
         }
+        files::check_distinct(&common.file, output)?;
         // Only an executable for this machine has the runtime's pool. A listing shows the code of one.
         let has_pool = common.machine().is_host() && matches!(self.emit, Emit::Exe | Emit::Asm | Emit::Clif);
         let program = match self.emit {

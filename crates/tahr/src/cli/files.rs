@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tahr::ir::{Diagnostic, Sources};
 
-use super::{ERROR, Outcome, complain};
+use super::{ERROR, Outcome, WRONG_CALL, complain};
 
 /// A source text with the name that its locations get.
 pub struct Input {
@@ -65,6 +65,14 @@ pub fn written(result: io::Result<()>) -> Outcome {
             Err(complain(ERROR, format_args!("cannot write the output: {error}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// Refuses an output that is the input.
+pub fn check_distinct(input: &Path, output: &Path) -> Outcome {
+    match output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) {
+        true => Err(complain(WRONG_CALL, "the output would overwrite the program")),
+        false => Ok(()),
     }
 }
 

@@ -5,12 +5,17 @@ mod cluster;
 mod compile;
 mod deps;
 mod expectations;
+#[cfg(feature = "cpu")]
+mod explore;
 mod files;
 #[cfg(feature = "cpu")]
 mod kernels;
 mod opt;
 mod opt_arguments;
+mod reduce;
 mod reference;
+mod reproducer;
+mod test_command;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -71,6 +76,11 @@ enum Command {
     Build(compile::Build),
     /// Prints the iteration domains, accesses and dependences of each loop nest
     Deps(deps::Deps),
+    /// Writes a web page with the program after each pass, down to assembly
+    #[cfg(feature = "cpu")]
+    Explore(explore::Explore),
+    /// Shrinks a program for as long as a test command still sees its fault
+    Reduce(reduce::Reduce),
     /// Runs golden tests, as LLVM's lit does
     Lit(Verbatim),
     /// Holds text against CHECK lines, as LLVM's FileCheck does
@@ -99,6 +109,9 @@ pub fn main(tool: Tool) -> u8 {
         #[cfg(feature = "cpu")]
         Command::Build(arguments) => arguments.build().map(|()| 0),
         Command::Deps(arguments) => arguments.run().map(|()| 0),
+        #[cfg(feature = "cpu")]
+        Command::Explore(arguments) => arguments.run().map(|()| 0),
+        Command::Reduce(arguments) => arguments.run().map(|()| 0),
         Command::Lit(arguments) => lit(arguments.words),
         Command::Filecheck(arguments) => Ok(tahr_lit::filecheck_main(arguments.words)),
         Command::Reference(arguments) => arguments.run().map(|()| 0),

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use tahr::ir::{Context, Diagnostic, Diagnostics, Location, Module, PrintOptions};
 use tahr::mg::{self, Purpose};
-use tahr::rewrite::{PassManager, Report};
+use tahr::rewrite::{PassManager, Report, reproducer::take_pipeline};
 
 use super::files::{self, Input};
 use super::opt_arguments::{Arguments, DEFAULT_MARKER, help};
-use super::{ERROR, Outcome, WRONG_CALL, complain, expectations, tool};
+use super::{ERROR, Outcome, WRONG_CALL, complain, expectations, reproducer, tool};
 
 pub fn main(words: Vec<OsString>) -> Outcome {
     let passes = tool().passes();
@@ -28,7 +28,8 @@ pub fn main(words: Vec<OsString>) -> Outcome {
         files::to_stderr(&format!("{}\n", arguments.pipeline));
     }
     let input = Input::read(arguments.input.as_deref().unwrap_or(Path::new("-")))?;
-    let mut session = Session { arguments: &arguments, context: &context, report: Report::default() };
+    let mut session =
+        Session { arguments: &arguments, context: &context, report: Report::default(), notes: String::new() };
     let (output, succeeded) = session.all_parts(&input);
     if arguments.timing {
         files::to_stderr(&timing_table(&session.report.timings));
@@ -74,6 +75,8 @@ struct Session<'a> {
     arguments: &'a Arguments,
     context: &'a Context,
     report: Report,
+    /// Where the reproducers are.
+    notes: String,
 }
 
 impl Session<'_> {
@@ -104,6 +107,7 @@ impl Session<'_> {
             shown.append(&mut diagnostics);
         }
         input.show(&shown);
+        files::to_stderr(&self.notes);
         (output, succeeded)
     }
 
@@ -122,10 +126,11 @@ impl Session<'_> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<String, Diagnostics> {
         let (arguments, context) = (self.arguments, self.context);
-        let mut module = self.timed("parser", || match input.is_mountain_goat() {
+        let parse = || match input.is_mountain_goat() {
             true => mg::translate(context, text, start, Purpose::Module),
             false => Module::parse_unverified(context, text, start),
-        })?;
+        };
+        let mut module = self.timed("parser", parse)?;
         warnings.append(&mut module.warnings);
         self.timed("verifier", || module.verify(context))?;
         if arguments.verify_roundtrip {
@@ -139,7 +144,15 @@ impl Session<'_> {
         manager.print_only_changes = arguments.print_only_changes;
         manager.print_options = arguments.print;
         manager.trace_rewrites = arguments.trace_rewrites;
-        manager.run(&arguments.pipeline, &mut module, &mut self.report)?;
+        if arguments.run_reproducer {
+            manager.run(&take_pipeline(&mut module, &tool().passes())?, &mut module, &mut self.report)?;
+        }
+        let result = manager.run(&arguments.pipeline, &mut module, &mut self.report);
+        // Neither an expected error nor a reproducer needs a reproducer.
+        if arguments.verify_diagnostics.is_none() && !arguments.run_reproducer {
+            self.notes += &reproducer::keep(context, &mut self.report, &arguments.pipeline, || parse().ok());
+        }
+        result?;
         if arguments.skip_verifier {
             self.timed("verifier", || module.verify(context))?;
         }
