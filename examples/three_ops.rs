@@ -36,7 +36,8 @@ fn fold_max(op: Max, ir: &Ir, constants: &[Option<Attr>]) -> Option<Folded> {
 }
 
 fn verify_print(op: Print, ir: &Ir) -> Result {
-    ensure!((2..=36).contains(&op.base(ir)), op, ir, "needs a base from 2 to 36");
+    let base = op.base(ir);
+    ensure!((2..=36).contains(&base), op, ir, "needs a base of 2 to 36");
     Ok(())
 }
 

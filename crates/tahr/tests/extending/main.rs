@@ -29,7 +29,7 @@ fn three_ops_and_their_tool_take_under_48_lines() {
     let folded = run(&toy, &["opt", "--canonicalize"], program).ok();
     assert_eq!(folded.trim(), "module {\n  %0 = toy.number 3 : i8\n  toy.print %0 in base 16 : i8\n}");
     let refusal = run(&toy, &["opt"], program.replace("16", "37")).failed(1);
-    assert!(refusal.starts_with("<stdin>:2:9: error: 'toy.print' op needs a base from 2 to 36"), "{refusal}");
+    assert!(refusal.starts_with("<stdin>:2:9: error: 'toy.print' op needs a base of 2 to 36"), "{refusal}");
 }
 
 #[test]
