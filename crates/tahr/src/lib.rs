@@ -29,6 +29,7 @@
 // The commands are written against the public API, by the paths that its users write.
 extern crate self as tahr;
 
+mod checked_passes;
 #[allow(unsafe_code, reason = "it runs the user's program")]
 #[cfg_attr(not(feature = "cpu"), allow(dead_code, reason = "its helpers also serve the commands that run code"))]
 mod cli;
@@ -38,6 +39,7 @@ mod pipelines;
 pub mod prelude;
 mod tool;
 
+pub use checked_passes::run_checked;
 pub use pipelines::{CompileOptions, Level, Processor, context, passes};
 pub use tahr_arey as arey;
 #[cfg(feature = "cpu")]
@@ -46,6 +48,7 @@ pub use tahr_dhir as dhir;
 pub use tahr_dialects as dialects;
 pub use tahr_explore as explore;
 pub use tahr_gpu as gpu;
+pub use tahr_interpret as interpret;
 pub use tahr_ir as ir;
 pub use tahr_ir::decode;
 pub use tahr_lit as lit;

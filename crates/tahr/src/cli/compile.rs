@@ -72,12 +72,18 @@ pub struct Common {
     /// Shows the program on standard error after each pass that changes it
     #[arg(long)]
     print_ir: bool,
+    /// For `run` and `build`: interprets after each pass, and names the first that changes what the program does
+    #[arg(long)]
+    check_passes: bool,
 }
 
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
     common: Common,
+    /// Runs the program as it is written in the reference interpreter, which reports undefined behaviour
+    #[arg(long, conflicts_with_all = ["shared_libs", "check_passes", "arey_trace"])]
+    interpret: bool,
     /// Accepted as mlir-runner takes it; the entry's own type decides
     #[arg(long, value_name = "TYPE", hide = true)]
     entry_point_result: Option<String>,
@@ -187,7 +193,13 @@ impl Common {
         let options = self.options(may_share)?;
         let (mut program, mut report) = (self.read(purpose)?, Report::default());
         let pipeline = self.plan(options, &mut program, purpose, passes)?;
-        let result = self.manager(&tool().context()).run(&pipeline, &mut program.module, &mut report);
+        let (context, module, mut warnings) = (tool().context(), &mut program.module, Vec::new());
+        let (manager, entry) = (self.manager(&context), Some(self.entry.as_str()));
+        let result = match self.check_passes {
+            true => super::check_passes::run(&manager, &pipeline, module, entry, &mut report, &mut warnings),
+            false => manager.run(&pipeline, module, &mut report),
+        };
+        program.input.show(&warnings);
         let read_again = || {
             let mut module = self.parse(&program.input, purpose).ok()?;
             self.keep_entry(&mut module);
@@ -279,6 +291,10 @@ impl Run {
     /// Gives the program's exit status.
     pub fn run(self) -> Outcome<u8> {
         let common = &self.common;
+        if self.interpret {
+            let program = common.read(Purpose::Program)?;
+            return super::interpret::run(&program.input, &program.module, &common.entry);
+        }
         if !common.machine().is_host() {
             return Err(complain(WRONG_CALL, "this machine cannot run code for that triple; use 'tahr build'"));
         }

@@ -1,5 +1,6 @@
 //! The command line. Commands take their dialects and passes from [`tool`], so that they serve a user's tool too.
 
+mod check_passes;
 mod cluster;
 #[cfg(feature = "cpu")]
 mod compile;
@@ -8,6 +9,8 @@ mod expectations;
 #[cfg(feature = "cpu")]
 mod explore;
 mod files;
+#[cfg(feature = "cpu")]
+mod interpret;
 #[cfg(feature = "cpu")]
 mod kernels;
 mod opt;

@@ -147,7 +147,12 @@ impl Session<'_> {
         if arguments.run_reproducer {
             manager.run(&take_pipeline(&mut module, &tool().passes())?, &mut module, &mut self.report)?;
         }
-        let result = manager.run(&arguments.pipeline, &mut module, &mut self.report);
+        let result = match arguments.check_passes {
+            true => {
+                super::check_passes::run(&manager, &arguments.pipeline, &mut module, None, &mut self.report, warnings)
+            }
+            false => manager.run(&arguments.pipeline, &mut module, &mut self.report),
+        };
         // Neither an expected error nor a reproducer needs a reproducer.
         if arguments.verify_diagnostics.is_none() && !arguments.run_reproducer {
             self.notes += &reproducer::keep(context, &mut self.report, &arguments.pipeline, || parse().ok());
