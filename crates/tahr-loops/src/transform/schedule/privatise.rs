@@ -1,16 +1,18 @@
 //! A scratch row that every round of a loop fills before it reads it gets a copy for each round.
 //!
-//! The rounds then no longer depend on one another through it, so the loop can be split and tiled.
+//! The rounds then no longer depend on one another through it, so the loop can be split and tiled, and a loop around
+//! it can run on threads.
 
 use tahr_dialects::affine::{For, Load, Store};
 use tahr_dialects::memref;
 use tahr_ir::{AffineExpr, Builder, InsertPoint, Ir, Type};
 
 use super::super::inputs::Inputs;
-use super::super::range::Range;
+use super::super::range::{LARGEST_STEP, Range};
 use super::estimate::{Place, Profile};
 use super::{Scheduler, only_loops};
-use crate::analysis::{Basis, Dependence, Nest};
+use crate::analysis::{Basis, Dependence, Nest, Overlap};
+use crate::threads::mark_independent;
 
 /// The most bytes of all copies, as a multiple of the cache's size.
 const MOST_CACHES: u64 = 2;
@@ -28,6 +30,26 @@ fn scratch<'p>(ir: &Ir, profile: &'p Profile, sweeps: &[For], first: &'p Place) 
     (range(own).is_some() && places[0].op == first.op && places.iter().all(is_at_counter)).then_some(places)
 }
 
+/// The memrefs that must not overlap if nothing else is to touch the row, and nothing else to tie the rounds together.
+fn tied_only_by(ir: &Ir, root: For, places: &[&Place]) -> Option<Vec<Overlap>> {
+    let nest = Nest::new(ir, root);
+    let is_own = |access: usize| places.iter().any(|place| place.op == nest.accesses()[access].op);
+    let stands = |dependence: &Dependence| match (is_own(dependence.source), is_own(dependence.sink)) {
+        (false, false) => dependence.carrier == Some(0) || matches!(dependence.basis, Basis::Overlap(_)),
+        (source, sink) => source != sink,
+    };
+    nest.check(ir, stands).ok()
+}
+
+/// The loop that holds only `root` and whose rounds share only the row, with the number of rounds after the present one.
+fn free_parent(ir: &Ir, root: For, places: &[&Place], inputs: &mut Inputs) -> Option<(For, AffineExpr)> {
+    let parent = root.parent(ir)?.cast::<For>(ir).filter(|parent| parent.results(ir).is_empty())?;
+    let range = Range::of(ir, parent, inputs).ok().filter(|range| range.step == 1)?;
+    let rounds = range.constant_count().filter(|&rounds| rounds <= LARGEST_STEP)?;
+    let is_free = only_loops(ir, parent)? == [root] && tied_only_by(ir, parent, places)?.is_empty();
+    is_free.then_some((parent, range.first()? + (rounds - 1) - inputs.dim(parent.induction_variable(ir))))
+}
+
 impl Scheduler<'_, '_> {
     pub(super) fn privatise(&mut self, root: For, profile: &Profile) -> Option<()> {
         let (ir, rounds) = (&mut *self.job.ir, &profile.loops[&root]);
@@ -40,17 +62,11 @@ impl Scheduler<'_, '_> {
         let fits = (1..=MOST_CACHES * self.machine.cache_bytes).contains(&bytes);
         (fits && !row.is_defined_inside(ir, *root) && profile.has_reuse_in(&[root], ir)).then_some(())?;
 
-        // Nothing else may touch the row, and nothing else may tie the rounds together.
-        let nest = Nest::new(ir, root);
-        let is_own = |access: usize| places.iter().any(|place| place.op == nest.accesses()[access].op);
-        let stands = |dependence: &Dependence| match (is_own(dependence.source), is_own(dependence.sink)) {
-            (false, false) => dependence.carrier == Some(0) || matches!(dependence.basis, Basis::Overlap(_)),
-            (source, sink) => source != sink,
-        };
-        let overlaps = nest.check(ir, stands).ok()?;
+        let (overlaps, inputs) = (tied_only_by(ir, root, &places)?, &mut profile.inputs.clone());
+        let parent = overlaps.is_empty().then(|| free_parent(ir, root, &places, inputs)).flatten();
         self.versioner.version(ir, &[*root], &overlaps).ok()?;
 
-        let (at, inputs, b) = (root.location(ir), &mut profile.inputs.clone(), &mut Builder::before(ir, root));
+        let (at, b) = (root.location(ir), &mut Builder::before(ir, root));
         let copies = memref::Alloc::build(b, Type::memref(&[height, width], row.ty(b).scalar()), &[], &[]);
         let copies = copies.set_alignment(b, Some(64)).result(b);
         let place = |inputs: &Inputs, round: AffineExpr, column: AffineExpr| {
@@ -67,8 +83,13 @@ impl Scheduler<'_, '_> {
             b.replace(access.op, &results);
         }
         b.point = InsertPoint::after(b, *root);
-        let kept = Range::new(vec![corner[1]], vec![corner[1] + width], 1);
-        kept.emit(b, &profile.inputs, &[], |b, column, _| {
+        let mut end = corner[1] + width;
+        if let Some((parent, rounds_left)) = parent {
+            // Only its last round leaves values in the row.
+            end = end - rounds_left * width;
+            mark_independent(b, *parent);
+        }
+        Range::new(vec![corner[1]], vec![end], 1).emit(b, &inputs.clone(), &[], |b, column, _| {
             let column = inputs.dim(column);
             let (from, to) = (place(inputs, corner[0] + (height - 1), column), inputs.applied(&[column]));
             let value = Load::emit(b, copies, &from.operands, from.map.intern());
