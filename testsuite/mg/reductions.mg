@@ -1,6 +1,5 @@
 # RUN: tahr opt %s --convert-mg-to-affine | FileCheck %s --check-prefix=PLAIN
 # RUN: tahr opt %s --convert-mg-to-affine=reductions=innermost | FileCheck %s --check-prefix=INNER
-# RUN: tahr opt %s --convert-mg-to-affine=reductions=jammed | FileCheck %s --check-prefix=JAMMED
 def product(a: tensor[20x30], b: tensor[30x40]) = a @ b
 
 # PLAIN: affine.store
@@ -17,7 +16,3 @@ def product(a: tensor[20x30], b: tensor[30x40]) = a @ b
 # INNER: affine.for %{{.*}} = 0 to 20 {
 # INNER-NEXT: affine.for %{{.*}} = 0 to 40 {
 # INNER: affine.for %{{.*}} = 0 to 30 iter_args
-
-# JAMMED: affine.for %{{.*}} = 0 to 20 step 2 {
-# JAMMED-NEXT: affine.for %{{.*}} = 0 to 28 step 4 {
-# JAMMED: affine.load %arg1[29,

@@ -23,7 +23,7 @@ pub(super) struct Emitter<'a> {
 
 /// Gives what replaces each value that is used outside the graph.
 pub(super) fn emit(ir: &mut Ir, symbols: &mut Symbols, graph: &Graph, is_routine: bool) -> Result<Vec<(Value, Value)>> {
-    let (schedule, short) = (&fusion::schedule(graph, symbols.options.style), symbols.options.short_block);
+    let (schedule, short) = (&fusion::schedule(graph), symbols.options.short_block);
     let (steps, block) = (&schedule.steps, graph.block);
     // Anywhere else, a dynamic extent need not be a valid affine symbol.
     let is_in_scope = block.parent(ir).is_some_and(|op| op.has(ir, Traits::AffineScope));

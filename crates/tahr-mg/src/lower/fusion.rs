@@ -8,7 +8,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Graph, Id, Kind, Shape, Size};
 use super::kernel::{Axes, Function, Kernel, Nest, Term, Work};
-use super::nest::Style;
 use crate::{Arithmetic, Reduction};
 
 /// A chain of maps is cut once it has this many. Longer ones would keep all their inputs alive at once.
@@ -52,16 +51,16 @@ pub(super) struct Schedule {
     pub(super) last_step: Vec<usize>,
 }
 
-pub(super) fn schedule(graph: &Graph, style: Style) -> Schedule {
-    let fused = schedule_with(graph, style, LONGEST_CHAIN);
+pub(super) fn schedule(graph: &Graph) -> Schedule {
+    let fused = schedule_with(graph, LONGEST_CHAIN);
     if fused.kernels.len() <= MANY_KERNELS {
         return fused;
     }
-    Some(schedule_with(graph, style, 1)).filter(|plain| 2 * plain.kernels.len() <= fused.kernels.len()).unwrap_or(fused)
+    Some(schedule_with(graph, 1)).filter(|plain| 2 * plain.kernels.len() <= fused.kernels.len()).unwrap_or(fused)
 }
 
-fn schedule_with(graph: &Graph, style: Style, longest_chain: u32) -> Schedule {
-    let is_stored = choose_stored(graph, style, longest_chain);
+fn schedule_with(graph: &Graph, longest_chain: u32) -> Schedule {
+    let is_stored = choose_stored(graph, longest_chain);
     let (mut steps, mut kernels, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
     let mut last_step = vec![0; graph.nodes.len()];
     for (id, node) in graph.nodes.iter().enumerate().filter(|&(id, _)| is_stored[id]) {
@@ -91,7 +90,7 @@ fn schedule_with(graph: &Graph, style: Style, longest_chain: u32) -> Schedule {
 }
 
 /// For each node, whether it stands by itself: it is neither dead nor a part of its readers.
-fn choose_stored(graph: &Graph, style: Style, longest_chain: u32) -> Vec<bool> {
+fn choose_stored(graph: &Graph, longest_chain: u32) -> Vec<bool> {
     let nodes = &graph.nodes;
     // How often each element would be computed, where 2 stands for more.
     let (mut reads, mut is_stored) = (vec![0u8; nodes.len()], vec![false; nodes.len()]);
@@ -108,11 +107,7 @@ fn choose_stored(graph: &Graph, style: Style, longest_chain: u32) -> Vec<bool> {
                 Kind::Map(..) if position > 0 && input == node.inputs[0] => continue,
                 Kind::Map(..) | Kind::Reduce(..) => (false, false),
                 Kind::View(axes) => (axes.contains(&None), false),
-                // Vectors run along the rows of the right side, so these must lie in one piece.
-                Kind::Matmul(_) => {
-                    let is_turned = matches!(&nodes[input].kind, Kind::View(axes) if axes[0] == Some(1));
-                    (true, style == Style::Jammed && position == 1 && is_turned && node.shape[1] != Size::Static(1))
-                }
+                Kind::Matmul(_) => (true, false),
                 _ => (false, true),
             };
             reads[input] = (reads[input] + rounds + u8::from(repeats)).min(2);

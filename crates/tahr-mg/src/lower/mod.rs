@@ -37,7 +37,7 @@ pub static CONVERT_TO_AFFINE: PassDef =
         .on_module()
         .options(&[
             OptionDef::integer("short-block", "32", "The most steps that are written out in place, and not shared"),
-            OptionDef::choice("reductions", &["plain", "innermost", "jammed"], "The loops of products and reductions"),
+            OptionDef::choice("reductions", &["plain", "innermost"], "The loops of products and reductions"),
             OptionDef::flag("check-allocations", false, "Stops the program with an error if a tensor gets no memory"),
         ]);
 
@@ -50,11 +50,7 @@ struct Options {
 
 impl Options {
     fn of(job: &Job) -> Self {
-        let style = match job.text("reductions") {
-            "innermost" => Style::Innermost,
-            "jammed" => Style::Jammed,
-            _ => Style::Plain,
-        };
+        let style = if job.text("reductions") == "innermost" { Style::Innermost } else { Style::Plain };
         let short_block = usize::try_from(job.integer("short-block")).unwrap_or(0);
         Self { short_block, style, checks_allocations: job.flag("check-allocations") }
     }

@@ -19,25 +19,16 @@ pub(super) enum Style {
     Plain,
     /// With its loop moved innermost, so that all loops around it are parallel.
     Innermost,
-    /// As [`Plain`](Self::Plain), but a large product takes several rows and terms in each round.
-    Jammed,
 }
 
-/// How many terms are added between a load and a store of a partial result in a large product.
-const TERMS_AT_ONCE: i64 = 4;
-/// How many rows of a large product share each load from its right side.
-const ROWS_AT_ONCE: i64 = 2;
-/// The fewest multiplications for which a product is large.
-const LARGE_PRODUCT: i64 = 8192;
-
-/// Where each loop stands: a counter, unless it has a single round, and a number to add.
-type Point = Vec<(Option<Value>, i64)>;
+/// Where each loop stands: a counter, unless it has a single round.
+type Point = Vec<Option<Value>>;
 
 pub(super) fn emit(b: &mut Builder, kernel: &Kernel, nest: &Nest, style: Style, arguments: &[Value]) {
     let (buffers, rest) = arguments.split_at(kernel.buffers.len());
     let (numbers, extents) = rest.split_at(kernel.numbers);
     let writer = Writer { nest, buffers, numbers, extents: mixed::merge(extents, &nest.extents) };
-    let origin = vec![(None, 0); nest.extents.len()];
+    let origin = vec![None; nest.extents.len()];
     match nest.reduction {
         None => writer.loops(b, 0..origin.len(), &origin, &|b, at| {
             let element = writer.element(b, at);
@@ -50,22 +41,13 @@ pub(super) fn emit(b: &mut Builder, kernel: &Kernel, nest: &Nest, style: Style, 
                 nest.terms.iter().any(|term| matches!(term, Term::Load(_, axes) if axes.last() == last))
             };
             let is_last = nest.extents[axis + 1..].iter().all(|&extent| extent == 1);
-            match nest.extents[..] {
-                _ if style == Style::Innermost || is_last || (walks(axis) && !walks(origin.len() - 1)) => {
-                    reducer.in_register(b, &origin)
-                }
-                [rows, terms, columns] if style == Style::Jammed && axis == 1 && is_large([rows, terms, columns]) => {
-                    reducer.jammed(b, &origin, rows, terms)
-                }
-                _ => reducer.in_memory(b, &origin),
+            if style == Style::Innermost || is_last || (walks(axis) && !walks(origin.len() - 1)) {
+                reducer.in_register(b, &origin)
+            } else {
+                reducer.in_memory(b, &origin)
             }
         }
     }
-}
-
-fn is_large(sizes: [i64; 3]) -> bool {
-    let is_static = sizes.iter().all(|&size| size > 0);
-    is_static && sizes[1] >= TERMS_AT_ONCE && sizes.into_iter().fold(1, i64::saturating_mul) >= LARGE_PRODUCT
 }
 
 fn flagged(b: &mut Builder, value: Value, flags: FastMath) -> Value {
@@ -101,17 +83,17 @@ fn apply(b: &mut Builder, function: Function, flags: FastMath, x: Value, y: Valu
 fn subscripts(axes: &Axes, at: &Point) -> (Vec<Value>, &'static AffineMap) {
     let (mut counters, mut results) = (Vec::new(), Vec::new());
     for axis in axes {
-        let (counter, offset) = axis.map_or((None, 0), |axis| at[axis as usize]);
-        results.push(counter.map_or(offset.into(), |_| AffineExpr::dim(counters.len() as u32) + offset));
+        let counter = axis.and_then(|axis| at[axis as usize]);
+        results.push(counter.map_or(0.into(), |_| AffineExpr::dim(counters.len() as u32)));
         counters.extend(counter);
     }
     let map = AffineMap::new(counters.len(), 0, results).intern();
     (counters, map)
 }
 
-fn moved(at: &Point, axis: usize, to: (Option<Value>, i64)) -> Point {
+fn moved(at: &Point, axis: usize, counter: Value) -> Point {
     let mut at = at.clone();
-    at[axis] = to;
+    at[axis] = Some(counter);
     at
 }
 
@@ -124,17 +106,6 @@ fn bound(extent: Mixed) -> affine::AppliedMap {
 
 type Body<'a> = &'a dyn Fn(&mut Builder, &Point);
 
-/// Runs `body` with `axis` at each multiple of `step` below `end`.
-fn repeat(b: &mut Builder, axis: usize, end: Mixed, step: i64, at: &Point, body: Body) {
-    if end == Mixed::Static(step) {
-        return body(b, at);
-    }
-    affine::For::with_body(b, 0, bound(end), step as isize, &[], |b, counter, _| {
-        with_stack(|| body(b, &moved(at, axis, (Some(counter), 0))));
-        Vec::new()
-    });
-}
-
 struct Writer<'a> {
     nest: &'a Nest,
     buffers: &'a [Value],
@@ -145,7 +116,12 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn loops(&self, b: &mut Builder, mut axes: std::ops::Range<usize>, at: &Point, body: Body) {
         match axes.find(|&axis| self.nest.extents[axis] != 1) {
-            Some(axis) => repeat(b, axis, self.extents[axis], 1, at, &|b, at| self.loops(b, axes.clone(), at, body)),
+            Some(axis) => {
+                affine::For::with_body(b, 0, bound(self.extents[axis]), 1, &[], |b, counter, _| {
+                    with_stack(|| self.loops(b, axes, &moved(at, axis, counter), body));
+                    Vec::new()
+                });
+            }
             None => body(b, at),
         }
     }
@@ -220,7 +196,7 @@ impl Reducer<'_> {
             let start = self.start(b);
             let rounds =
                 affine::For::with_body(b, 0, bound(writer.extents[axis]), 1, &[start], |b, counter, partial| {
-                    vec![self.take_in(b, partial[0], &moved(at, axis, (Some(counter), 0)))]
+                    vec![self.take_in(b, partial[0], &moved(at, axis, counter))]
                 });
             let total = rounds.result(b);
             let result = if self.kind == Reduction::Mean { self.mean(b, total) } else { total };
@@ -254,32 +230,5 @@ impl Reducer<'_> {
                 self.writer.store(b, mean, at);
             });
         }
-    }
-
-    /// For three loops, of which the second reduces.
-    fn jammed(&self, b: &mut Builder, origin: &Point, rows: i64, terms: i64) {
-        let (writer, together) = (&self.writer, if rows % ROWS_AT_ONCE == 0 { ROWS_AT_ONCE } else { 1 });
-        let add_terms = |b: &mut Builder, at: &Point, count: i64| {
-            writer.loops(b, 2..3, at, &|b, at| {
-                let (rows, (counter, first)) = ((0..together).map(|row| moved(at, 0, (at[0].0, row))), at[1]);
-                let total = |at: Point| {
-                    let partial = writer.load_output(b, &at);
-                    let add = |sum, term| self.take_in(b, sum, &moved(&at, 1, (counter, term)));
-                    ((first..first + count).fold(partial, add), at)
-                };
-                // All loads come first, so that equal ones can be shared.
-                let totals: Vec<_> = rows.map(total).collect();
-                totals.iter().for_each(|(total, at)| writer.store(b, *total, at));
-            });
-        };
-        let left = terms % TERMS_AT_ONCE;
-        self.begin(b, origin);
-        repeat(b, 0, rows.into(), together, origin, &|b, at| {
-            repeat(b, 1, (terms - left).into(), TERMS_AT_ONCE, at, &|b, at| add_terms(b, at, TERMS_AT_ONCE));
-            if left > 0 {
-                add_terms(b, &moved(at, 1, (None, terms - left)), left);
-            }
-        });
-        self.finish(b, origin);
     }
 }

@@ -64,7 +64,7 @@ fn disagreement(output: &str, checks: &[Check]) -> Option<String> {
 fn detour(seed: u64, program: &str) -> Finished {
     // Calls that cannot be followed leave their `?` sizes unknown, as in a library.
     let (keeps_calls, passes, level) = [
-        (true, "--convert-mg-to-affine=reductions=jammed", "-O3"),
+        (true, "--convert-mg-to-affine", "-O3"),
         (false, "--canonicalize --cse --convert-mg-to-affine=reductions=innermost", "-O0"),
         (true, "--canonicalize --convert-mg-to-affine=short-block=0", "-O0"),
         (false, "--convert-mg-to-affine=short-block=100000 --mg-outline-loops", "-O0"),
