@@ -108,7 +108,7 @@ async function keepsTextAsText() {
 }
 
 async function opensAtAFailure() {
-  await open("failing");
+  await open("failing.failed");
   assert.equal(await count(".step.failure[aria-current=true]"), 1);
   assert.ok((await text("#messages .error")).includes(hostileText));
   assert.equal(await count("img"), 0);

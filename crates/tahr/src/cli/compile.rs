@@ -74,7 +74,7 @@ pub struct Common {
     print_ir: bool,
     /// For `run` and `build`: interprets after each pass, and names the first that changes what the program does
     #[arg(long)]
-    check_passes: bool,
+    pub(super) check_passes: bool,
 }
 
 #[derive(Args)]

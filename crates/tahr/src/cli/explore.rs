@@ -46,6 +46,9 @@ impl Explore {
     pub fn run(self) -> Outcome {
         let common = &self.common;
         files::check_distinct(&common.file, &self.output)?;
+        if common.check_passes {
+            return Err(complain(WRONG_CALL, "--check-passes is for 'opt', 'run' and 'build'"));
+        }
         let own = self.pass_pipeline.as_ref().map(|text| Pipeline::parse(&tool().passes(), text)).transpose();
         let own = own.map_err(|why| complain(WRONG_CALL, why))?;
         let options = common.options(common.machine().is_host())?;
@@ -61,9 +64,13 @@ impl Explore {
         let result = self.run_passes(&pipeline, &mut program.module, &mut page, &mut report);
         let result = result.and_then(|()| if goes_down { self.assemble(&program.module, &mut page) } else { Ok(()) });
         let outcome = common.conclude(&program, report, result, &pipeline, || Some(input));
-        files::write(&self.output, page.to_html().as_bytes())?;
-        if outcome.is_err() && self.output != *"-" {
-            files::to_stderr(&format!("note: '{}' shows the steps up to this error\n", self.output.display()));
+        // A failed command leaves its output file as it was.
+        let goes_aside = outcome.is_err() && self.output != *"-";
+        let output = if goes_aside { self.output.with_extension("failed.html") } else { self.output.clone() };
+        files::check_distinct(&common.file, &output)?;
+        files::write(&output, page.to_html().as_bytes())?;
+        if goes_aside {
+            files::to_stderr(&format!("note: '{}' shows the steps up to this error\n", output.display()));
         }
         outcome
     }

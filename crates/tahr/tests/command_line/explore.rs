@@ -138,6 +138,18 @@ fn a_failure_ends_the_page_and_the_command() {
     assert!(tahr(&["explore", "-o", "-", "-p", "csee"], SMALL).failed(2).contains("did you mean 'cse'"));
     let unread = tahr(&["explore", "-o", "-"], "func.func");
     assert!(unread.stdout.is_empty() && unread.failed(1).starts_with("<stdin>:1:"));
+    assert!(tahr(&["explore", "-o", "-", "--check-passes"], SMALL).failed(2).contains("--check-passes is for"));
+}
+
+#[test]
+fn a_failure_leaves_the_last_page_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, page) = (folder.path().join("small.mlir"), folder.path().join("page.html"));
+    std::fs::write(&page, "before").unwrap();
+    assert!(explore(&source, SMALL, &page, &["-p", "arith.addi(cse)"]).failed(1).contains("page.failed.html"));
+    assert_eq!(std::fs::read_to_string(&page).unwrap(), "before");
+    let data = Data::of(&std::fs::read_to_string(page.with_extension("failed.html")).unwrap());
+    assert_eq!(data.steps().last().unwrap()["kind"], "failure");
 }
 
 #[test]
