@@ -48,6 +48,8 @@ impl Cut {
 /// The kinds of cut, with those that gain most first.
 const PLANS: &[fn(&Module) -> Vec<Cut>] = &[
     ops::drop_symbols,
+    // Dropping ops would take a test for each level of a deep nest.
+    |module| if is_deep(module) { ops::hoist_regions(module) } else { Vec::new() },
     |module| ops::drop_ops(module, StandIn::Zero),
     ops::empty_regions,
     blocks::choose_successors,
@@ -69,6 +71,10 @@ const PLANS: &[fn(&Module) -> Vec<Cut>] = &[
     |module| attributes::lessen(module, |_| 1),
     |module| attributes::lessen(module, |number| number / 2),
 ];
+
+fn is_deep(module: &Module) -> bool {
+    module.root.walk(&module.ir).any(|op| op.ancestors(&module.ir).nth(32).is_some())
+}
 
 /// Every op but the outermost, with users before what they use, and each op before those inside it.
 pub(crate) fn last_to_first(module: &Module) -> impl Iterator<Item = Op> {

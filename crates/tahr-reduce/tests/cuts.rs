@@ -144,3 +144,16 @@ fn lines_that_can_only_go_together_do() {
     let test = |text: &str| (text.contains('a') && text.contains('b') && is_balanced(text)).into();
     assert_eq!(reduce_lines("a\n(\n)\nb", test), "a\nb");
 }
+
+#[test]
+fn a_deep_nest_takes_few_tests() {
+    let (context, mut tests) = (context(), 0);
+    let (open, close) = ("scf.if %flag {\n".repeat(300), "}\n".repeat(300));
+    let source = format!("func.func @main(%flag: i1) {{\n{open}vector.print %flag : i1\n{close}return\n}}");
+    let small = reduce(&context, Module::parse(&context, &source, "deep.mlir").unwrap(), |_, text| {
+        tests += 1;
+        (text.contains("scf.if") && text.contains("vector.print")).into()
+    });
+    assert_eq!(small.to_string().matches("scf.if").count(), 1);
+    assert!(tests < 60, "{tests} tests");
+}
