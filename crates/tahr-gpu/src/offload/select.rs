@@ -87,7 +87,8 @@ pub(super) fn nests(job: &mut Job, function: Op, options: Options) -> Vec<Chosen
             enter(&mut pending, job.ir, next);
         }
     }
-    exchange::drop_costly(job, chosen)
+    // A node's share of the work was sized for its GPU.
+    if options.only_marked { chosen } else { exchange::drop_costly(job, chosen) }
 }
 
 /// What it takes for threads to share the loop at `position` in `nest`, while those around it stand still.

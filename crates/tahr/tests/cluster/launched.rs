@@ -49,6 +49,7 @@ fn compare(launcher: &str, program: &str, level: &str) {
 fn oracle_kernels_on_one_two_and_three_ranks() {
     let folder = tempfile::tempdir().unwrap();
     let nodes = [r#""a": {}"#, r#""b": {}"#, r#""c": {"cost": 0.5, "gpus": [{}]}"#];
+    let mut launching = Vec::new();
     for name in KERNELS {
         let program = write(&folder, "kernel.mlir", &kernel(name));
         let expected = checksums(&tahr(&["run", "-O0", &program], "").ok());
@@ -58,14 +59,15 @@ fn oracle_kernels_on_one_two_and_three_ranks() {
                 r#"{{"cluster": {{"node_ids": {ids:?}, "message_cost": 0, "byte_cost": 0}}, "nodes": {{{nodes}}}}}"#
             );
             let config = write(&folder, "config.json", &text);
-            let output = launch(
-                OPEN_MPI,
-                ranks,
-                &[TAHR, "run", level, &program, "--system-config", &config, "--target", target],
-            );
+            let command = [TAHR, "run", level, &program, "--system-config", &config, "--target", target, "--remarks"];
+            let output = launch(OPEN_MPI, ranks, &command);
+            if output.stderr.contains("remark: launch ") {
+                launching.push(name);
+            }
             assert_eq!(checksums(&output.ok()), expected, "{name} on {ranks} ranks");
         }
     }
+    assert!(["conv2d", "gemm", "jacobi_2d", "softmax"].iter().all(|name| launching.contains(name)), "{launching:?}");
 }
 
 #[test]
