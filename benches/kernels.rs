@@ -1,5 +1,5 @@
 //! Tahr's `-O3` against MLIR with `clang -O3 -march=native`, with and without Polly, and against OpenBLAS.
-//! `cargo bench --bench kernels` runs it; the last part needs NumPy. Each figure is the best of three runs.
+//! `cargo bench --bench kernels` runs it; the last part needs NumPy. Each figure is the best of five runs.
 
 #[path = "../crates/tahr/tests/common/mod.rs"]
 mod common;
@@ -10,7 +10,7 @@ use std::time::Instant;
 use common::{best_seconds, compile_by_llvm, in_project, run, tahr};
 
 const POLLY: [&[&str]; 2] = [&["-mllvm", "-polly"], &["-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine"]];
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 
 fn wall_seconds(work: impl Fn()) -> f64 {
     let time = |_| {
@@ -52,7 +52,10 @@ fn products(folder: &Path) -> std::io::Result<()> {
         "import os, timeit\nos.environ['OPENBLAS_NUM_THREADS'] = '1'\nimport numpy\na, b, c = numpy.random.rand(3, {SIZE}, {SIZE})\n\
          print(min(timeit.repeat(lambda: numpy.matmul(a, b, out=c), number=1, repeat=10)))"
     );
-    let theirs = flops(best_seconds(RUNS, || run("python3", &["-"], &script).ok()));
+    // On a processor that it does not know, OpenBLAS leaves AVX-512 unused.
+    let has_avx512 = std::fs::read_to_string("/proc/cpuinfo")?.contains("avx512f");
+    let python: &[&str] = if has_avx512 { &["OPENBLAS_CORETYPE=SkylakeX", "python3", "-"] } else { &["python3", "-"] };
+    let theirs = flops(best_seconds(RUNS, || run("env", python, &script).ok()));
     let loops = flops(in_tahr(include_str!("product.mlir"), "1"));
 
     // The language has no clock, so the time of a product is what more of them add.

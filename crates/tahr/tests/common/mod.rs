@@ -99,8 +99,10 @@ pub fn clang(flags: &[&str], text: &str, executable: &Path) {
 
 /// Takes affine loops through `mlir-opt`, `mlir-translate` and clang.
 pub fn compile_by_llvm(program: &str, flags: &[&str], output: &Path) {
-    let passes =
-        ["--inline", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"];
+    // With MLIR's own alignment of `malloc`, LLVM cannot tell buffers apart, and Polly does nothing.
+    let passes = "--inline --lower-affine --convert-scf-to-cf --finalize-memref-to-llvm=use-aligned-alloc \
+                  --convert-to-llvm --reconcile-unrealized-casts";
+    let passes: Vec<_> = passes.split_whitespace().collect();
     clang(flags, &run(llvm("bin/mlir-translate"), &["--mlir-to-llvmir"], mlir_opt(&passes, program)).ok(), output);
 }
 
