@@ -1,29 +1,74 @@
 //! Which definitions are sure to have run when an op does.
 
-use crate::storage::{HandleMap, HandleSet};
+use crate::storage::HandleMap;
 use crate::{Block, Definition, Ir, Op, Region, Value};
 
 impl Region {
     /// The blocks that the entry can reach, each before those that it dominates.
     pub fn reverse_post_order(self, ir: &Ir) -> Vec<Block> {
-        let Some(entry) = self.entry(ir) else { return Vec::new() };
-        if entry.successors(ir).is_empty() {
-            return vec![entry];
+        reachable(ir, self).0
+    }
+}
+
+/// The neighbours of each of some numbered blocks. A search in the IR itself would wait for memory at every edge.
+#[derive(Default)]
+struct Edges {
+    ends: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+impl Edges {
+    fn push(&mut self, targets: impl Iterator<Item = usize>) {
+        self.targets.extend(targets.map(|target| target as u32));
+        self.ends.push(self.targets.len() as u32);
+    }
+
+    fn of(&self, block: usize) -> impl DoubleEndedIterator<Item = usize> {
+        let start = block.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.targets[start as usize..self.ends[block] as usize].iter().map(|&target| target as usize)
+    }
+
+    fn reversed(&self) -> Self {
+        let mut ends = vec![0; self.ends.len()];
+        self.targets.iter().for_each(|&target| ends[target as usize] += 1);
+        // Each begins as its list's start, and moves on as the list fills.
+        ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
+        let mut targets = vec![0; self.targets.len()];
+        for (from, to) in (0..ends.len()).flat_map(|from| self.of(from).map(move |to| (from, to))) {
+            targets[ends[to] as usize] = from as u32;
+            ends[to] += 1;
         }
-        let mut seen = HandleSet::from_iter([entry]);
-        let (mut order, mut path) = (Vec::new(), vec![(entry, entry.successors(ir).iter().rev())]);
-        while let Some((block, successors)) = path.last_mut() {
-            match successors.find(|&&next| seen.insert(next)) {
-                Some(&next) => path.push((next, next.successors(ir).iter().rev())),
-                None => {
-                    order.push(*block);
-                    path.pop();
-                }
+        Self { ends, targets }
+    }
+}
+
+/// The reachable blocks in reverse post-order and, if there are several, their successors by position.
+fn reachable(ir: &Ir, region: Region) -> (Vec<Block>, Edges) {
+    let (entry, mut all, mut edges) = (region.entry(ir), Edges::default(), Edges::default());
+    if entry.is_none_or(|entry| entry.successors(ir).is_empty()) {
+        return (entry.into_iter().collect(), edges);
+    }
+    let blocks: Vec<_> = region.blocks(ir).collect();
+    let successors: Vec<_> = blocks.iter().map(|block| block.successors(ir)).collect();
+    let number: HandleMap<_, u32> = blocks.iter().copied().zip(0..).collect();
+    successors.iter().for_each(|list| all.push(list.iter().filter_map(|next| Some(*number.get(next)? as usize))));
+
+    let (mut seen, mut order, mut path) = (vec![false; blocks.len()], Vec::new(), vec![(0, all.of(0).rev())]);
+    seen[0] = true;
+    while let Some((block, successors)) = path.last_mut() {
+        match successors.find(|&next| !std::mem::replace(&mut seen[next], true)) {
+            Some(next) => path.push((next, all.of(next).rev())),
+            None => {
+                order.push(*block);
+                path.pop();
             }
         }
-        order.reverse();
-        order
     }
+    order.reverse();
+    let mut position = vec![0; blocks.len()];
+    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
+    order.iter().for_each(|&block| edges.push(all.of(block).map(|next| position[next])));
+    (order.into_iter().map(|block| blocks[block]).collect(), edges)
 }
 
 /// The part of a depth-first tree that Lengauer and Tarjan's algorithm has dealt with. Blocks go by their number in it.
@@ -55,15 +100,15 @@ impl Forest {
     }
 }
 
-/// For each of the reachable `blocks`, the position of its immediate dominator. The first is the entry, and its own.
-fn immediate_dominators(ir: &Ir, blocks: &[Block]) -> Vec<usize> {
-    let (count, rank): (_, HandleMap<_, usize>) = (blocks.len(), blocks.iter().copied().zip(0..).collect());
+/// For each reachable block, the position of its immediate dominator. The first is the entry, and its own.
+fn immediate_dominators(successors: &Edges) -> Vec<usize> {
+    let (count, predecessors) = (successors.ends.len(), successors.reversed());
     let (mut number, mut ranks, mut ancestor) = (vec![None; count], Vec::new(), Vec::new());
     let mut pending = vec![(0, 0)];
     while let Some((position, from)) = pending.pop() {
         if number[position].is_none() {
             number[position] = Some(ranks.len());
-            pending.extend(blocks[position].successors(ir).iter().map(|next| (rank[next], ranks.len())));
+            pending.extend(successors.of(position).map(|next| (next, ranks.len())));
             ranks.push(position);
             ancestor.push(from);
         }
@@ -78,7 +123,7 @@ fn immediate_dominators(ir: &Ir, blocks: &[Block]) -> Vec<usize> {
             let best = forest.best_above(waiting, block);
             dominator[waiting] = if forest.semidominator[best] < block { best } else { block };
         }
-        for from in blocks[ranks[block]].predecessors(ir).filter_map(|from| number[*rank.get(&from)?]) {
+        for from in predecessors.of(ranks[block]).filter_map(|from| number[from]) {
             let best = (from > block).then(|| forest.best_above(from, block));
             let found = best.map_or(from, |best| forest.semidominator[best]);
             forest.semidominator[block] = forest.semidominator[block].min(found);
@@ -100,24 +145,25 @@ pub struct DominatorTree {
     /// The blocks, each followed at once by all that it dominates.
     order: Vec<Block>,
     /// For each block: its position in `order`, how many blocks it dominates, and its immediate dominator.
-    nodes: HandleMap<Block, (usize, usize, Block)>,
+    nodes: HandleMap<Block, (u32, u32, Block)>,
 }
 
 impl DominatorTree {
     /// Computes the tree, in nearly linear time whatever the shape of the branches.
     pub fn new(ir: &Ir, region: Region) -> Self {
-        let blocks = region.reverse_post_order(ir);
-        let parent = if blocks.len() > 1 { immediate_dominators(ir, &blocks) } else { vec![0; blocks.len()] };
+        let (blocks, successors) = reachable(ir, region);
+        let parent = if blocks.len() > 1 { immediate_dominators(&successors) } else { vec![0; blocks.len()] };
         let mut size = vec![1; blocks.len()];
         (1..blocks.len()).rev().for_each(|block| size[parent[block]] += size[block]);
         let (mut order, mut nodes) = (blocks.clone(), HandleMap::default());
+        nodes.reserve(blocks.len());
         let mut next_child = vec![0; blocks.len()];
         for block in 0..blocks.len() {
             let position = next_child[parent[block]];
             next_child[parent[block]] += size[block];
             next_child[block] = position + 1;
             order[position] = blocks[block];
-            nodes.insert(blocks[block], (position, size[block], blocks[parent[block]]));
+            nodes.insert(blocks[block], (position as u32, size[block] as u32, blocks[parent[block]]));
         }
         Self { order, nodes }
     }

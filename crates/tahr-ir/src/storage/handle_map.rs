@@ -3,11 +3,10 @@
 //! Handles that are made together are looked up together. An ordinary hash scatters them, so that a large function
 //! costs a cache miss for each. This one scatters only runs of sixteen.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 pub(crate) type HandleMap<K, V> = HashMap<K, V, BuildHasherDefault<HandleHasher>>;
-pub(crate) type HandleSet<K> = HashSet<K, BuildHasherDefault<HandleHasher>>;
 
 #[derive(Default)]
 pub(crate) struct HandleHasher(u32);

@@ -17,7 +17,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
 pub use clone::Mapping;
-pub(crate) use handle_map::{HandleMap, HandleSet};
+pub(crate) use handle_map::HandleMap;
 pub use query::{Definition, Use};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
