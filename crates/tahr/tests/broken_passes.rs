@@ -58,7 +58,7 @@ fn a_panic_is_reproduced_from_every_command(folder: &Path) {
     reproduced(folder, &["opt", "in.mlir", "--panics"], error);
     reproduced(folder, &["build", "in.mlir", "--emit", "asm", "-o", "-"], error);
     reproduced(folder, &["explore", "in.mlir", "-o", "page.html"], error);
-    assert!(std::fs::read_to_string(folder.join("page.html")).unwrap().contains("internal error in the pass"));
+    assert!(std::fs::read_to_string(folder.join("page.failed.html")).unwrap().contains("internal error in the pass"));
 }
 
 fn a_reproducer_can_be_reduced(folder: &Path) {
