@@ -40,3 +40,20 @@ pub static PASSES: &[&PassDef] = &[
     &to_llvm::vector::PASS,
     &vector::VECTOR_TO_SCF,
 ];
+
+/// The passes, with their options, that every way down to the llvm dialect starts with. What they leave is for
+/// `--convert-to-llvm`. Some stand twice, since those between them make more of their ops.
+#[doc(hidden)]
+pub const FIRST_STEPS: &[(&str, &[(&str, &str)])] = &[
+    ("lower-affine", &[]),
+    ("convert-vector-to-scf", &[("target-rank", "0")]),
+    ("expand-strided-metadata", &[]),
+    ("lower-affine", &[]),
+    ("convert-scf-to-cf", &[]),
+    ("convert-vector-to-llvm", &[]),
+    ("finalize-memref-to-llvm", &[]),
+    ("convert-math-to-llvm", &[("approximate-expm1", "false"), ("approximate-log1p", "false")]),
+    ("convert-math-to-funcs", &[]),
+    ("convert-math-to-libm", &[]),
+    ("convert-scf-to-cf", &[]),
+];

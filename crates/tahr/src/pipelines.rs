@@ -28,23 +28,6 @@ pub fn passes() -> Passes {
     passes
 }
 
-/// Some passes stand twice, since those between them make more of their ops.
-const LOWERING: [&str; 13] = [
-    "convert-arey-to-llvm",
-    "lower-affine",
-    "convert-vector-to-scf{target-rank=0}",
-    "expand-strided-metadata",
-    "lower-affine",
-    "convert-scf-to-cf",
-    "convert-vector-to-llvm",
-    "finalize-memref-to-llvm",
-    "convert-math-to-llvm{approximate-expm1=false approximate-log1p=false}",
-    "convert-math-to-funcs",
-    "convert-math-to-libm",
-    "convert-scf-to-cf",
-    "convert-cf-to-llvm{on-failure=tahr}",
-];
-
 /// What runs a program's kernels. The rest of it always runs on the CPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -150,7 +133,12 @@ impl CompileOptions {
     /// The passes that take a program at any level to the llvm dialect, ready for a back end.
     pub fn pipeline(&self) -> Pipeline {
         let mut steps = self.optimisation();
-        steps.extend(LOWERING.map(String::from));
+        steps.push("convert-arey-to-llvm".into());
+        steps.extend(tahr_lower::FIRST_STEPS.iter().map(|(name, options)| {
+            let options: Vec<_> = options.iter().map(|(option, value)| format!("{option}={value}")).collect();
+            format!("{name}{{{}}}", options.join(" "))
+        }));
+        steps.push("convert-cf-to-llvm{on-failure=tahr}".into());
         steps.push(match self.processor {
             Processor::Cpu => "convert-to-llvm".into(),
             Processor::Cuda => "gpu-to-llvm,gpu-binary-to-llvm{driver source-lines}".into(),

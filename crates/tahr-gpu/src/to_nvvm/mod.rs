@@ -67,23 +67,9 @@ fn convert(job: &mut Job, module: gpu::Module) -> Result {
     let ops: Vec<Op> = module.walk_post_order(job.ir).filter(|op| op != &*module).collect();
     ops.into_iter().try_for_each(|op| lower(op, &mut Builder::before(job.ir, op), &mut device))?;
 
-    // Some stand twice, since those between them make more of their ops.
-    let steps: [(&str, &[(&str, &str)]); 13] = [
-        ("lower-affine", &[]),
-        ("convert-vector-to-scf", &[("target-rank", "0")]),
-        ("expand-strided-metadata", &[]),
-        ("lower-affine", &[]),
-        ("convert-scf-to-cf", &[]),
-        ("convert-vector-to-llvm", &[]),
-        ("finalize-memref-to-llvm", &[]),
-        ("convert-math-to-llvm", &[("approximate-expm1", "false"), ("approximate-log1p", "false")]),
-        ("convert-math-to-funcs", &[]),
-        ("convert-math-to-libm", &[]),
-        ("convert-scf-to-cf", &[]),
-        ("convert-func-to-llvm", &[("use-bare-ptr-memref-call-conv", bare)]),
-        ("convert-to-llvm", &[]),
-    ];
-    for (name, options) in steps {
+    let last_steps: [(&str, &[_]); 2] =
+        [("convert-func-to-llvm", &[("use-bare-ptr-memref-call-conv", bare)]), ("convert-to-llvm", &[])];
+    for (name, options) in [tahr_lower::FIRST_STEPS, &last_steps].concat() {
         let pass = tahr_lower::PASSES.iter().find(|pass| pass.name() == name).expect("tahr-lower has the pass");
         job.delegate(pass, options)?;
     }

@@ -30,21 +30,12 @@ fn run(job: &mut Job) -> Result {
         ("O", job.text("opt-level")),
         ("ptxas-cmd-options", job.text("ptxas-cmd-options")),
     ];
-    let steps: [(&str, &[(&str, &str)]); 19] = [
+    let for_kernels: [(&str, &[_]); 3] = [
         ("gpu-kernel-outlining", &[]),
         ("nvvm-attach-target", &target),
         ("convert-gpu-to-nvvm", &[("use-bare-ptr-memref-call-conv", kernels)]),
-        ("lower-affine", &[]),
-        ("convert-vector-to-scf", &[("target-rank", "0")]),
-        ("expand-strided-metadata", &[]),
-        ("lower-affine", &[]),
-        ("convert-scf-to-cf", &[]),
-        ("convert-vector-to-llvm", &[]),
-        ("finalize-memref-to-llvm", &[]),
-        ("convert-math-to-llvm", &[("approximate-expm1", "false"), ("approximate-log1p", "false")]),
-        ("convert-math-to-funcs", &[]),
-        ("convert-math-to-libm", &[]),
-        ("convert-scf-to-cf", &[]),
+    ];
+    let for_host: [(&str, &[_]); 5] = [
         ("gpu-to-llvm", &[("use-bare-pointers-for-kernels", kernels), ("use-bare-pointers-for-host", host)]),
         ("gpu-module-to-binary", &[("format", job.text("cubin-format"))]),
         ("canonicalize", &[]),
@@ -52,7 +43,7 @@ fn run(job: &mut Job) -> Result {
         ("reconcile-unrealized-casts", &[]),
     ];
     let known = [super::PASSES, tahr_gpu::PASSES, tahr_lower::PASSES, tahr_rewrite::transforms::PASSES].concat();
-    steps.into_iter().try_for_each(|(name, options)| {
+    [&for_kernels, tahr_lower::FIRST_STEPS, &for_host].concat().into_iter().try_for_each(|(name, options)| {
         job.delegate(known.iter().find(|pass| pass.name() == name).expect("the pass comes with Tahr"), options)
     })
 }
