@@ -75,7 +75,7 @@ pub struct Pipeline(pub(crate) Vec<Step>);
 impl Pipeline {
     /// Reads `builtin.module(...)`, or just the list inside.
     pub fn parse(passes: &Passes, text: &str) -> Result<Self> {
-        let mut reader = Reader { passes, rest: text.trim() };
+        let mut reader = Reader { passes, rest: text.trim(), deepest: 0 };
         let mut pipeline = reader.list(0)?;
         if !reader.rest.is_empty() {
             return Err(reader.expected("',' or the end"));
@@ -85,7 +85,7 @@ impl Pipeline {
         {
             return Ok(std::mem::take(inner));
         }
-        Ok(pipeline)
+        if reader.deepest > MAX_DEPTH { Err(too_deep()) } else { Ok(pipeline) }
     }
 
     /// Adds a pass with options such as `a=1 b`.
@@ -139,9 +139,8 @@ impl Pipeline {
             match step {
                 Step::Pass(pass, values) => {
                     let changed = pass.options.iter().zip(values).filter(|(option, value)| option.default != *value);
-                    let quote = |value: &str| if value.contains(char::is_whitespace) { "'" } else { "" };
                     let settings: Vec<_> =
-                        changed.map(|(option, value)| format!("{}={1}{value}{1}", option.name, quote(value))).collect();
+                        changed.map(|(option, value)| format!("{}={}", option.name, quoted(value))).collect();
                     out.write_str(pass.name)?;
                     if !settings.is_empty() {
                         write!(out, "{{{}}}", settings.join(" "))?;
@@ -187,11 +186,25 @@ fn split_options(text: &str) -> impl Iterator<Item = &str> {
     text.split(move |next| is_outside(next) && next.is_whitespace()).filter(|setting| !setting.is_empty())
 }
 
+const QUOTES: [(&str, &str); 3] = [("'", "'"), ("\"", "\""), ("{", "}")];
+
+fn unquoted(value: &str) -> &str {
+    QUOTES.iter().find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close)).unwrap_or(value)
+}
+
+/// The plainest text that reads as `value` between a pass's braces. There is one for every value that was read there.
+fn quoted(value: &str) -> String {
+    let reads_back = |text: &String| {
+        let setting = format!("={text}");
+        let ends_at_its_brace = format!("{{{setting}}}").find(outside_brackets()) == Some(setting.len() + 1);
+        ends_at_its_brace && split_options(&setting).eq([&setting[..]]) && unquoted(text) == value
+    };
+    let mut texts = [("", "")].into_iter().chain(QUOTES).map(|(open, close)| format!("{open}{value}{close}"));
+    texts.find(reads_back).unwrap_or_else(|| value.into())
+}
+
 fn option_value(pass: &PassDef, option: &OptionDef, given: Option<&str>) -> Result<String> {
-    let value = given.unwrap_or_default();
-    let unquoted =
-        ["\"\"", "''", "{}"].iter().find_map(|pair| value.strip_prefix(&pair[..1])?.strip_suffix(&pair[1..]));
-    let value = unquoted.unwrap_or(value);
+    let value = unquoted(given.unwrap_or_default());
     match option.kind {
         OptionKind::Flag => match value {
             "" | "1" | "true" | "True" | "TRUE" => return Ok("true".into()),
@@ -209,6 +222,11 @@ fn option_value(pass: &PassDef, option: &OptionDef, given: Option<&str>) -> Resu
 struct Reader<'a> {
     passes: &'a Passes,
     rest: &'a str,
+    deepest: usize,
+}
+
+fn too_deep() -> PipelineError {
+    PipelineError(format!("the pipeline is nested more than {MAX_DEPTH} deep, which is the limit"))
 }
 
 impl<'a> Reader<'a> {
@@ -232,11 +250,11 @@ impl<'a> Reader<'a> {
     }
 
     fn list(&mut self, depth: usize) -> Result<Pipeline> {
-        if depth > MAX_DEPTH {
-            return Err(PipelineError(format!(
-                "the pipeline is nested more than {MAX_DEPTH} deep, which is the limit"
-            )));
+        // The `builtin.module` around everything does not count, since printing adds it.
+        if depth > MAX_DEPTH + 1 {
+            return Err(too_deep());
         }
+        self.deepest = self.deepest.max(depth);
         let mut pipeline = Pipeline::default();
         let mut more = !self.rest.is_empty() && !self.rest.starts_with(')');
         while more {
