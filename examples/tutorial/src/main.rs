@@ -1,4 +1,5 @@
 //! A compiler for arithmetic modulo a number. `docs/tutorial.md` walks through it.
+#![forbid(unsafe_code)]
 
 mod dialect;
 mod lower;
