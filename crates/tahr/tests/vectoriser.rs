@@ -225,16 +225,17 @@ fn outcome(text: &str, first: &str, level: Level, register_bits: u32) -> (Return
 
 #[test]
 fn random_loops_keep_their_results() {
-    let seeds = std::env::var("TAHR_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let seeds = common::seeds(0..60);
     let mut vectorised = 0;
-    for seed in 0..seeds {
+    for seed in seeds.clone() {
         let text = program(seed);
         let (bits, wide) = [(128, 128), (128, 512), (64, 128), (256, 256), (128, 256), (512, 512)][seed as usize % 6];
         let vectorize = format!("vectorize-loops{{force vector-bits={bits} wide-bits={wide}}}");
         let (result, changed) = outcome(&text, &vectorize, Level::O1, wide);
         assert_eq!(result, outcome(&text, "", Level::O0, 128).0, "seed {seed}:\n{text}");
-        vectorised += u64::from(changed);
+        vectorised += usize::from(changed);
     }
-    println!("{vectorised} of {seeds} loops were vectorised");
-    assert!(2 * vectorised > seeds, "only {vectorised} of {seeds} loops were vectorised");
+    let count = seeds.count();
+    println!("{vectorised} of {count} loops were vectorised");
+    assert!(2 * vectorised > count, "only {vectorised} of {count} loops were vectorised");
 }

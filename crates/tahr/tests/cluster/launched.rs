@@ -4,13 +4,10 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::common::{Finished, TAHR, mask_addresses, run, tahr};
+use crate::common::{Finished, OPEN_MPI, TAHR, mask_addresses, run, tahr};
 use crate::programs::{KERNELS, checksums, kernel, random};
 use crate::{check_jacobi_traffic, free_cluster, path};
 
-/// The ranks talk through shared memory, and to their launcher through the loopback interface.
-const OPEN_MPI: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 \
-                        --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1";
 const MPICH: &str = "env UCX_TLS=self,sm mpirun.mpich -launcher fork -iface lo";
 
 const GPU_LAST: &str = r#"{"cluster": {"node_ids": ["a", "b"], "message_cost": 0, "byte_cost": 0}, "nodes": {"a": {}, "b": {"gpus": [{}]}}}"#;
@@ -99,7 +96,7 @@ fn oracle_hazards_print_what_one_process_does() {
 #[ignore = "needs Open MPI"]
 fn oracle_random_nests_on_three_ranks() {
     let folder = tempfile::tempdir().unwrap();
-    for seed in 0..std::env::var("TAHR_SEEDS").map_or(2, |count| count.parse().unwrap()) {
+    for seed in crate::common::seeds(0..2) {
         compare(OPEN_MPI, &write(&folder, &format!("seed{seed}.mlir"), &random(seed, 16)), "-O0");
     }
 }

@@ -2,8 +2,10 @@
 #![allow(dead_code, reason = "each test file uses some of this")]
 
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 pub struct Finished {
     pub status: i32,
@@ -52,6 +54,17 @@ pub fn tahr(arguments: &[&str], input: impl AsRef<[u8]>) -> Finished {
     run(TAHR, arguments, input)
 }
 
+/// The ranks talk through shared memory, and to their launcher through the loopback interface.
+pub const OPEN_MPI: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 \
+                        --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1";
+
+/// The seeds of random programs: `TAHR_SEEDS` as `FIRST..END` or as a count, or else `default`.
+pub fn seeds(default: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("TAHR_SEEDS") else { return default };
+    let (first, end) = range.split_once("..").unwrap_or(("0", &range));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
@@ -67,7 +80,8 @@ pub fn examples() -> Vec<(String, String)> {
 }
 
 pub fn mask_addresses(text: &str) -> String {
-    regex::Regex::new(r"base@ = \S+").unwrap().replace_all(text, "base@ = 0x").into_owned()
+    static ADDRESS: LazyLock<regex::Regex> = LazyLock::new(|| regex::Regex::new(r"base@ = \S+").unwrap());
+    ADDRESS.replace_all(text, "base@ = 0x").into_owned()
 }
 
 /// A file of LLVM 22, found under `LLVM_PREFIX` or beside `mlir-opt-22`. Without it the caller fails.

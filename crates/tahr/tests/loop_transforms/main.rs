@@ -8,6 +8,7 @@ mod library;
 mod nests;
 mod program;
 mod raising;
+#[path = "../common/random.rs"]
 mod random;
 mod scheduler;
 mod threads;
@@ -53,9 +54,7 @@ const PASSES: &[(&str, &[&str], usize)] = &[
 ];
 
 fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("TAHR_SEEDS") else { return 0..40 };
-    let (first, end) = range.split_once("..").unwrap_or(("0", &range));
-    first.parse().unwrap()..end.parse().unwrap()
+    common::seeds(0..40)
 }
 
 fn is_chosen(passes: &str) -> bool {

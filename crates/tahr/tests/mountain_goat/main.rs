@@ -10,6 +10,7 @@ mod manual;
 mod random;
 mod reading;
 mod scale;
+mod statements;
 
 use common::{Finished, tahr};
 

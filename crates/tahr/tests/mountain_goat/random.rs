@@ -1,45 +1,12 @@
 //! Seeded random programs must print what the evaluator computes.
 //! `TAHR_SEEDS=2000 cargo test --release --test mountain_goat random` runs a long campaign, and `TAHR_SEEDS=7..8` one seed.
 
-use crate::common::{Finished, mask_addresses, tahr};
-use crate::evaluator::Tensor;
-use crate::expression::literal;
-use crate::generator::Generator;
+use crate::common::{Finished, mask_addresses, seeds, tahr};
+use crate::statements::{self, Check};
 use crate::{printed, tahr_on};
 
-/// A printed tensor, and the relative error that it may have.
-struct Check(Tensor, f64);
-
 fn program(seed: u64) -> (String, Vec<Check>) {
-    let (mut generator, mut values, mut checks) = (Generator::new(seed), Vec::new(), Vec::new());
-    for _ in 0..if seed % 8 == 7 { 120 } else { 16 } {
-        let (shape, depth) = (generator.shape(), 1 + generator.below(4));
-        let expression = generator.expression(&shape, depth);
-        let value = (expression.evaluate)(&values);
-        // Often an old name, so that values die.
-        let slot = generator.below(2 * values.len().min(4) + 1);
-        let slot = if slot < values.len() { slot } else { values.len() };
-        generator.program += &format!("let v{slot} = {}\n", expression.text);
-        if slot == values.len() {
-            generator.names.push(shape);
-            values.push(value);
-        } else {
-            (generator.names[slot], values[slot]) = (shape, value);
-        }
-        let other = generator.below(values.len());
-        let (name, check) = match generator.below(8) {
-            0..=2 => (format!("v{slot}"), Check(values[slot].clone(), 0.0)),
-            3 | 4 => (format!("v{other}"), Check(values[other].clone(), 0.0)),
-            5 => (format!("exp(-v{slot}) * 3"), Check(values[slot].map(|x| (-x).exp() * 3.0), 1e-15)),
-            6 if other == 0 => (format!("log(v{slot}) / 3"), Check(values[slot].map(|x| x.ln() / 3.0), 1e-15)),
-            _ => continue,
-        };
-        // Six digits show signs, infinities and NaNs. The distance from the expected number shows every other bit.
-        let finite = check.0.map(|x| if x.is_finite() { x } else { 0.0 });
-        generator.program += &format!("print {name}\nprint {name} - {}\n", literal(&finite));
-        checks.push(check);
-    }
-    (generator.program, checks)
+    statements::program(seed, if seed % 8 == 7 { 120 } else { 16 }, false)
 }
 
 fn disagreement(output: &str, checks: &[Check]) -> Option<String> {
@@ -80,9 +47,7 @@ fn detour(seed: u64, program: &str) -> Finished {
 
 #[test]
 fn random_programs_agree_with_the_evaluator() {
-    let seeds = std::env::var("TAHR_SEEDS").unwrap_or("8".into());
-    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds(0..8) {
         let (program, checks) = program(seed);
         let fail = |why: &str| {
             let path = format!("{}/seed-{seed}.mg", env!("CARGO_TARGET_TMPDIR"));
@@ -104,9 +69,7 @@ fn random_programs_agree_with_the_evaluator() {
 
 #[test]
 fn random_programs_print_the_same_when_offloaded() {
-    let seeds = std::env::var("TAHR_SEEDS").unwrap_or("6..8".into());
-    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds(6..8) {
         let (program, level) = (program(seed).0, ["-O0", "-O3", "-O0"][seed as usize % 3]);
         let offloaded = tahr_on(&["run", level, "--target", "cuda-sim", "--remarks"], &program);
         assert!(offloaded.stderr.contains("remark: launch "), "seed {seed}: {}", offloaded.stderr);

@@ -9,7 +9,7 @@ mod nests;
 mod products;
 #[path = "../loop_transforms/program.rs"]
 mod program;
-#[path = "../loop_transforms/random.rs"]
+#[path = "../common/random.rs"]
 mod random;
 mod random_copies;
 mod random_nests;
@@ -47,12 +47,6 @@ impl Simulated {
         let words = self.statistics.split_whitespace();
         words.filter_map(|word| word.strip_prefix(counter)?.strip_prefix('=')?.parse::<u64>().ok()).sum()
     }
-}
-
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("TAHR_SEEDS") else { return 0..count };
-    let (first, end) = range.split_once("..").unwrap_or(("0", &range));
-    first.parse().unwrap()..end.parse().unwrap()
 }
 
 fn on_cpu(program: &str) -> String {

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use crate::common::seeds;
 use crate::random::Random;
-use crate::{Simulated, on_cpu, seeds};
+use crate::{Simulated, on_cpu};
 
 const ROW: &str = "memref<4xi32>";
 
@@ -153,12 +154,12 @@ fn program(seed: u64) -> String {
 #[test]
 fn each_side_sees_what_the_other_wrote() {
     let mut launching = 0;
-    for seed in seeds(12) {
+    for seed in seeds(0..12) {
         let program = program(seed);
         let simulated = Simulated::new(&[["-O0", "-O0", "-O0", "-O2"][seed as usize % 4]], &program);
         assert_eq!(simulated.output, on_cpu(&program), "seed {seed}:\n{program}");
         assert_eq!(simulated.count("allocate"), simulated.count("free"), "seed {seed}");
         launching += usize::from(simulated.count("launch") > 0);
     }
-    assert!(launching * 2 >= seeds(12).count(), "only {launching} programs launched a kernel");
+    assert!(launching * 2 >= seeds(0..12).count(), "only {launching} programs launched a kernel");
 }

@@ -6,7 +6,7 @@ use crate::{Simulated, nests, offloaded, on_cpu, program};
 
 #[test]
 fn random_nests_keep_their_results() {
-    let (seeds, mut launching) = (crate::seeds(18), 0);
+    let (seeds, mut launching) = (crate::common::seeds(0..18), 0);
     for seed in seeds.clone() {
         let program = program::around(&[&nests::kernel(&mut Random::new(seed))])
             .replace("return %all1", "vector.print %h0 : i64\nreturn %all1")
