@@ -1,6 +1,8 @@
 //! Seeded random loops must compute the same bits vectorised as they do unoptimised.
 //! `TAHR_SEEDS=5000 cargo test --release --test vectoriser` runs a long campaign.
 
+mod common;
+
 use std::fmt::Write;
 
 use tahr::cpu::{Jit, Options, Returned};
