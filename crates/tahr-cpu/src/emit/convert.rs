@@ -65,7 +65,23 @@ impl Val<'_> {
         let back = nearest.promoted();
         let too_far = back.magnitude().compare_floats(FloatCC::GreaterThan, self.magnitude());
         let inexact = back.compare_floats(FloatCC::OrderedNotEqual, self);
-        ((nearest.to_bits() - too_far.resize(32, false)) | inexact.resize(32, false)).as_float(Element::F32)
+        nearest.made_odd(too_far, inexact)
+    }
+
+    /// The sum toward zero, with its last bit set if that is inexact. Knuth's two-sum finds what rounding has lost.
+    pub(super) fn sum_rounded_to_odd(self, other: Self) -> Self {
+        let minus = |left: Self, right| left.binary(Opcode::Fsub, right);
+        let nearest = self.binary(Opcode::Fadd, other);
+        let taken = minus(nearest, self);
+        let lost = minus(self, minus(nearest, taken)).binary(Opcode::Fadd, minus(other, taken));
+        let inexact = lost.compare_floats(FloatCC::OrderedNotEqual, self.float(0.0));
+        nearest.made_odd(inexact & (nearest.to_bits() ^ lost.to_bits()).is_negative(), inexact)
+    }
+
+    /// Steps toward zero where rounding to nearest went `too_far`, and sets the last bit where it was `inexact`.
+    fn made_odd(self, too_far: Self, inexact: Self) -> Self {
+        let width = self.width();
+        ((self.to_bits() - too_far.resize(width, false)) | inexact.resize(width, false)).bitcast(self.shape)
     }
 
     fn rounded_to_bf16(self) -> Self {

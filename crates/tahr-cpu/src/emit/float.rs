@@ -53,7 +53,12 @@ impl Val<'_> {
     pub fn fused_multiply_add(self, factor: Self, addend: Self) -> Self {
         if self.shape.element.is_half() {
             let [left, right, addend] = [self, factor, addend].map(|value| value.to_float(Element::F64));
-            return left.fused_multiply_add(right, addend).to_float(self.shape.element);
+            // The product is exact. Only a `bf16` can be so much smaller that an `f64` loses it, and yet break a tie.
+            let sum = match self.shape.element {
+                Element::BF16 => left.binary(Opcode::Fmul, right).sum_rounded_to_odd(addend),
+                _ => left.fused_multiply_add(right, addend),
+            };
+            return sum.to_float(self.shape.element);
         }
         let mut addends = addend.parts().into_iter();
         self.zip(factor, |left, right| ins!(self.emitter, fma(left, right, addends.next().expect("as many registers"))))

@@ -41,6 +41,8 @@ impl Selector<'_> {
     pub(super) fn lane_op(&mut self, op: Op, name: &str, shape: Shape) -> Option<Reg> {
         let operands = op.operands(self.ir);
         if name == "shufflevector" {
+            // Only what the nest's own ops use can be an input: a rotated loop around it passes on nothing else.
+            self.nest.definition(operands[0], self.ir)?;
             return self.splat(self.splatted(op)?, shape);
         }
         let vector = self.value(operands[0]).filter(|vector| vector.shape.lanes > 1)?;
