@@ -4,13 +4,19 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{AtomicRmwOp, MemFlagsData, Opcode};
 use smallvec::smallvec;
 use tahr_dialects::llvm::{self, AtomicBinOp, AtomicOrdering};
-use tahr_ir::{Attr, Op, Property, Value};
+use tahr_ir::{Attr, Ir, Op, Property, Value};
 
 use super::{Outcome, Row, Translator, nothing, one};
 use crate::emit::{Element, Extremum, Reference, Relaxed, Shape, Val, ins};
 use crate::image::address_terms;
 
 const ATOMIC: MemFlagsData = MemFlagsData::trusted();
+
+/// Whether a load or a store has an ordering.
+pub(crate) fn is_atomic(op: Op, ir: &Ir) -> bool {
+    let ordering = op.attr(ir, "ordering").and_then(AtomicOrdering::from_attr);
+    ordering.is_some_and(|ordering| ordering != AtomicOrdering::NotAtomic)
+}
 
 /// The integer that an atomic access to a value of `shape` moves.
 fn atomic_word(shape: Shape) -> Result<Shape, String> {
@@ -132,8 +138,7 @@ impl<'e> Translator<'e> {
             true => (self.operand(op, 1), op.operand(ir, 0)),
             false => (self.operand(op, 0), op.result(ir)),
         };
-        let ordering = op.attr(ir, "ordering").and_then(AtomicOrdering::from_attr);
-        if ordering.is_some_and(|ordering| ordering != AtomicOrdering::NotAtomic) {
+        if is_atomic(op, ir) {
             let shape = crate::types::shape(value.ty(ir))?;
             let word = atomic_word(shape)?;
             if is_store {

@@ -18,6 +18,7 @@ use std::rc::Rc;
 
 pub(crate) use arithmetic::{extremum, relaxed};
 use cranelift_codegen::ir as clif;
+pub(crate) use memory::is_atomic;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use tahr_dialects::llvm;

@@ -1,13 +1,13 @@
 //! Addresses, loads and stores.
 
 use iced_x86::Mnemonic::{self, *};
-use tahr_dialects::llvm::AtomicOrdering;
-use tahr_ir::{Op, Property, Value};
+use tahr_ir::{Op, Value};
 
 use super::{Selector, bank, by_width, is_word};
 use crate::emit::Shape;
 use crate::image::address_terms;
 use crate::sum::{Sum, Summands};
+use crate::translate::is_atomic;
 use crate::wide::code::{Address, Bank, Instruction, Operand, Reg, Step};
 
 /// The instruction that moves a value to or from memory.
@@ -90,9 +90,7 @@ impl Selector<'_> {
 
     /// The address of a load or a store that is neither volatile nor atomic.
     fn plain_address(&mut self, op: Op, pointer: Value, shape: Shape) -> Option<Address> {
-        let ordering = op.attr(self.ir, "ordering").and_then(AtomicOrdering::from_attr);
-        let is_atomic = ordering.is_some_and(|ordering| ordering != AtomicOrdering::NotAtomic);
-        let is_plain = !is_atomic && op.attr(self.ir, "volatile_").is_none() && shape != Shape::BOOL;
+        let is_plain = !is_atomic(op, self.ir) && op.attr(self.ir, "volatile_").is_none() && shape != Shape::BOOL;
         self.address(Some(pointer).filter(|_| is_plain)?)
     }
 
