@@ -52,7 +52,7 @@ pub struct Piece {
 
 impl Directory {
     /// Whether every node has all of `bytes`.
-    pub fn is_everywhere(&self, bytes: Range<i64>) -> bool {
+    pub(crate) fn is_everywhere(&self, bytes: Range<i64>) -> bool {
         self.entries.range(..bytes.end).next_back().is_none_or(|(_, entry)| entry.end <= bytes.start)
     }
 

@@ -1,8 +1,8 @@
 //! What code compiled by Tahr calls at run time.
 //!
-//! Compiled code sees a set of C functions: those of MLIR's runner libraries, and the ones that
-//! report a failed run-time check. A JIT finds them through [`symbols`], and enters compiled code
-//! through [`guard`]. An executable gets them from this crate's static library, by [`link_command`].
+//! Compiled code sees a set of C functions: those of MLIR's runner and CUDA libraries, and Tahr's own for failed
+//! checks, timers, threads and clusters. A JIT finds them through [`symbols`], and enters compiled code through
+//! [`guard`]. An executable gets them from this crate's static library, by [`link_command`].
 
 mod check;
 mod clock;

@@ -46,7 +46,7 @@ pub(super) fn list(items: impl IntoIterator<Item: Display>, separator: &str) -> 
 
 impl Nest {
     /// Words such as "the affine.load of %A at 4:7".
-    pub fn describe_access(&self, ir: &Ir, access: usize) -> String {
+    fn describe_access(&self, ir: &Ir, access: usize) -> String {
         let access = &self.accesses[access];
         let object = match access.target {
             Target::Memref(memref) => format!(" {} {}", if access.is_write { "to" } else { "of" }, name_of(ir, memref)),

@@ -39,7 +39,6 @@ mod dependence;
 mod describe;
 mod domain;
 mod form;
-mod graph;
 pub(crate) mod overlap;
 mod problem;
 mod query;
@@ -58,7 +57,6 @@ pub use alias::may_alias;
 pub use call_sites::{ASSUME_NO_ALIAS, INFER_NO_ALIAS, assume_no_alias, infer_no_alias};
 pub use dependence::{Basis, Condition, Dependence, Direction, Distance, Kind};
 pub(crate) use describe::{behind_tests, remark};
-pub use graph::DependenceGraph;
 pub use overlap::Overlap;
 pub use problem::{Polyhedra, Symbol};
 pub use reduction::{Carried, Reduction};
@@ -73,7 +71,7 @@ use self::domain::{Formula, Scope};
 use self::form::{Form, Variables};
 
 /// How deep the regions and the loops of a nest may lie. What lies deeper counts as one op with unknown effects.
-pub const MAX_DEPTH: usize = 24;
+pub(crate) const MAX_DEPTH: usize = 24;
 
 /// The loops and the accesses in some ops.
 pub struct Nest {

@@ -31,16 +31,9 @@ impl Nest {
         self.pair_relation(&query::problem_of(self, dependence), dependence.source, dependence.sink)
     }
 
-    /// The relation from each iteration of one access to those of another with equal subscripts, which first differ, and
-    /// are later, in the loop at depth `carrier`; or do not differ in any common loop. It may be empty. These are the
-    /// problems that [`dependences`](Self::dependences) solves.
-    ///
-    /// # Panics
-    /// If the accesses have no common loop at that depth.
-    pub fn coincidences(&self, source: usize, sink: usize, carrier: Option<usize>) -> Polyhedra {
-        let common = self.common_loops(source, sink).len();
-        assert!(carrier.is_none_or(|depth| depth < common), "the accesses have no common loop at that depth");
-        let order = Order { shared: carrier.unwrap_or(common), is_carried: carrier.is_some() };
+    /// The relation from each iteration of one access to those of another that follow in `order` and have equal
+    /// subscripts. It may be empty. These are the problems that [`dependences`](Self::dependences) solves.
+    pub(super) fn coincidences(&self, source: usize, sink: usize, order: Order) -> Polyhedra {
         self.pair_relation(&Problem::of_pair(self, source, sink, order, true), source, sink)
     }
 

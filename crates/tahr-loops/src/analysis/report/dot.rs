@@ -14,14 +14,14 @@ impl Report<'_> {
 
     fn cluster(&self, number: usize, nest: &Nest) -> String {
         let function = self.function_of(nest).map(|name| format!(" in @{name}")).unwrap_or_default();
-        let (graph, place) = (nest.graph(), at(nest.roots[0].location(self.ir)));
-        let failure = graph.as_ref().err().map(|why| format!(": {why}")).unwrap_or_default();
+        let (dependences, place) = (nest.dependences(), at(nest.roots[0].location(self.ir)));
+        let failure = dependences.as_ref().err().map(|why| format!(": {why}")).unwrap_or_default();
         let mut lines = vec![format!("label={}", quoted(&format!("nest{place}{function}{failure}")))];
         for access in 0..nest.accesses.len() {
             lines.push(format!("n{number}_{access} [label={}]", quoted(&self.access_in_words(nest, access))));
         }
         let mut last_overlap = None;
-        for dependence in graph.iter().flat_map(|graph| graph.edge_weights()) {
+        for dependence in dependences.unwrap_or_default() {
             let (source, sink) = (dependence.source, dependence.sink);
             let distances = format!("{} ({})", dependence.kind, list(&dependence.distances, ", "));
             let (label, style) = match dependence.basis {
