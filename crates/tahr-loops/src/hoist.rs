@@ -11,6 +11,7 @@ use tahr_rewrite::{Job, PassDef};
 use crate::analysis::{
     MAX_DEPTH, Nest, Obstacle, Overlap, Search, Target, Versioner, behind_tests, remark, wrap_in_if,
 };
+use crate::queries::heights;
 
 /// Runs [`hoist_invariants`] on every `affine.for`, the inner ones first.
 pub static AFFINE_LICM: PassDef =
@@ -32,14 +33,11 @@ fn run(job: &mut Job) -> Result {
 /// The loops that the analysis can see to the bottom of, the inner ones first. In a deeper nest, ever more ops could
 /// climb through ever more loops.
 fn shallow_loops(ir: &Ir, root: Op) -> Vec<affine::For> {
-    let (mut heights, mut found) = (FxHashMap::<Option<Op>, usize>::default(), Vec::new());
-    for op in root.walk_post_order(ir).filter(|op| !op.regions(ir).is_empty()) {
-        let height = 1 + heights.remove(&Some(op)).unwrap_or(0);
-        found.extend(op.cast::<affine::For>(ir).filter(|_| height <= MAX_DEPTH));
-        let of_parent = heights.entry(op.parent(ir)).or_default();
-        *of_parent = height.max(*of_parent);
-    }
-    found
+    let heights = heights(ir, root);
+    root.walk_post_order(ir)
+        .filter_map(|op| op.cast::<affine::For>(ir))
+        .filter(|op| heights[&**op] <= MAX_DEPTH)
+        .collect()
 }
 
 /// Moves the invariant ops of a loop's body in front of it, behind a run-time test if memrefs may overlap. Gives a

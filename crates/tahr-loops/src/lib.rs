@@ -7,6 +7,7 @@ mod fast_math;
 mod hoist;
 mod linear;
 mod parallelize;
+mod queries;
 mod raise;
 mod registers;
 mod scalar_replacement;

@@ -2,10 +2,11 @@
 
 use tahr_dialects::affine;
 use tahr_dialects::arith::{self, AtomicRmwKind, FastMath};
-use tahr_ir::{Attr, Builder, Dense, I64List, Ir, Op, Property, Result, Step, Type, Value, Walk, ensure};
+use tahr_ir::{Attr, Builder, I64List, Ir, Op, Property, Result, Step, Value, Walk, ensure};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
 use crate::analysis::{Carried, Nest, Obstacle, Reduction, Versioner, behind_tests};
+use crate::transform::group_sizes;
 
 /// Runs [`parallelize`] on every `affine.for`, the outer ones first, and leaves a remark on each.
 pub static AFFINE_PARALLELIZE: PassDef =
@@ -126,10 +127,7 @@ fn yield_contribution(b: &mut Builder, op: affine::For, position: usize, carried
 fn replace_loop(b: &mut Builder, op: affine::For, reductions: &[Reduction]) -> affine::Parallel {
     let [(lower, lower_operands), (upper, upper_operands)] = op.bounds(b);
     let (operands, inits) = ([lower_operands, upper_operands].concat(), op.inits(b).to_vec());
-    let one_group = |map: &tahr_ir::AffineMap| {
-        let size = Attr::integer(Type::i32(), map.results().len());
-        Attr::from(Dense::new(Type::tensor(&[1], Type::i32()), [size]))
-    };
+    let one_group = |map: &tahr_ir::AffineMap| group_sizes([map.results().len()]);
     let kinds = Attr::array(reductions.iter().map(|reduction| reduction.kind.into_attr()));
     let (kinds, steps) = (kinds.as_array().unwrap_or_default(), I64List::from(vec![op.step(b) as i64]));
     let types = b.types(&inits);

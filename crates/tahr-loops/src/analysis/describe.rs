@@ -8,7 +8,7 @@ use tahr_ir::{Definition, Diagnostic, Ir, Location, Severity, Traits, Value};
 use super::{Basis, Dependence, Kind, Nest, Target};
 
 /// ` at line:column`, if that is known.
-pub(super) fn at(location: Location) -> String {
+pub(crate) fn at(location: Location) -> String {
     location.position().map(|place| format!(" at {}:{}", place.line, place.column)).unwrap_or_default()
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn remark(location: Location, message: impl Display) -> Diagnostic {
     Diagnostic::new(Severity::Remark, location, message)
 }
 
-pub(super) fn list(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
@@ -70,7 +70,7 @@ impl Nest {
             (_, [Target::Anything, _] | [_, Target::Anything]) => ", through unknown effects".into(),
             (_, [ours, theirs]) if ours != theirs => ", since the memrefs may overlap".into(),
             _ if dependence.distances.is_empty() => String::new(),
-            _ => format!(", with distance ({})", list(&dependence.distances, ", ")),
+            _ => format!(", with distance ({})", listed(&dependence.distances, ", ")),
         };
         format!("{article} {} dependence from {source} to {sink}{cause}", dependence.kind)
     }

@@ -56,7 +56,7 @@ use std::ops::Range;
 pub use alias::may_alias;
 pub use call_sites::{ASSUME_NO_ALIAS, INFER_NO_ALIAS, assume_no_alias, infer_no_alias};
 pub use dependence::{Basis, Condition, Dependence, Direction, Distance, Kind};
-pub(crate) use describe::{behind_tests, remark};
+pub(crate) use describe::{at, behind_tests, listed, remark};
 pub use overlap::Overlap;
 pub use problem::{Polyhedra, Symbol};
 pub use reduction::{Carried, Reduction};
@@ -64,7 +64,7 @@ pub use report::Report;
 pub(crate) use search::Search;
 use tahr_ir::interfaces::Loop as Repeats;
 use tahr_ir::{Ir, Op, Step, Value, Walk};
-pub(crate) use version::{Versioner, wrap_in_if};
+pub(crate) use version::{Versioner, copy_unless, wrap_in_if};
 pub use version::{is_fallback, version};
 
 use self::domain::{Formula, Scope};

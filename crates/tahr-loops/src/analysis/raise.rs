@@ -3,11 +3,13 @@
 //! Arithmetic on 64 bits is taken not to wrap, as in the affine dialect. Narrower arithmetic must promise so.
 
 use rustc_hash::FxHashMap;
-use tahr_dialects::{affine, arith, memref, mixed};
-use tahr_ir::{AffineBinary, AffineExpr, AffineKind, AffineMap, DYNAMIC, Ir, Op, Value, with_stack};
+use tahr_dialects::mixed::Mixed;
+use tahr_dialects::{affine, arith, memref};
+use tahr_ir::{AffineBinary, AffineExpr, AffineKind, AffineMap, Ir, Op, Value, with_stack};
 
 use super::form::{Form, Meaning, Variables};
 use crate::linear;
+use crate::queries::size_of;
 
 /// How many ops are looked through for one value. Beyond that, values count as they are.
 const FUEL: usize = 64;
@@ -119,14 +121,10 @@ impl Raiser<'_> {
         name: Option<&'static str>,
         fuel: &mut usize,
     ) -> Option<Form> {
-        let (ir, shape) = (self.ir, of.ty(self.ir).shape()?);
-        if *shape.get(dimension)? != DYNAMIC {
-            return Some(shape[dimension].into());
-        }
-        Some(match of.op(ir).filter(|op| op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir)) {
-            Some(allocation) => {
-                self.value_within(allocation.operand(ir, mixed::dynamic_count(&shape[..dimension])), fuel)
-            }
+        of.ty(self.ir).rank().filter(|&rank| dimension < rank)?;
+        Some(match size_of(self.ir, of, dimension) {
+            Some(Mixed::Static(size)) => size.into(),
+            Some(Mixed::Dynamic(size)) => self.value_within(size, fuel),
             None => self.variables.add(Meaning::Size(of, dimension), self.level(of), name).into(),
         })
     }

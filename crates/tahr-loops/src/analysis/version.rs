@@ -69,11 +69,7 @@ impl Versioner {
                 outer
             }
             None => {
-                let choice = wrap_in_if(b, test, ops, |b, results| {
-                    let mut mapping = Mapping::default();
-                    ops.iter().for_each(|&op| _ = b.copy(op, &mut mapping));
-                    results.iter().map(|&result| mapping.lookup(result)).collect()
-                });
+                let choice = copy_unless(b, test, ops);
                 b.set_attr(choice, MARK, Some(Attr::unit()));
                 choice
             }
@@ -95,6 +91,15 @@ fn gives_symbol_to(ir: &Ir, op: Op, ops: &[Op]) -> bool {
             && result.users(ir).any(|user| ops.iter().any(|op| op.contains(ir, user)))
     };
     ops.len() > 1 && !stays_symbol && op.results(ir).iter().any(is_used_inside)
+}
+
+/// Makes `ops` run only if `condition` holds, and a copy of them otherwise.
+pub(crate) fn copy_unless(b: &mut Builder, condition: Value, ops: &[Op]) -> scf::If {
+    wrap_in_if(b, condition, ops, |b, results| {
+        let mut mapping = Mapping::default();
+        ops.iter().for_each(|&op| _ = b.copy(op, &mut mapping));
+        results.iter().map(|&result| mapping.lookup(result)).collect()
+    })
 }
 
 /// Moves `ops` into the first branch of a new `scf.if`. `otherwise` fills the second: it gets the results of `ops`,

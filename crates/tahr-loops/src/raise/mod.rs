@@ -3,17 +3,18 @@
 mod reader;
 mod term;
 
-use reader::{Inputs, Reader};
+use reader::Reader;
 use tahr_dialects::arith::IndexCast;
 use tahr_dialects::{affine, memref, scf};
 use tahr_ir::{
-    AffineExpr, AffineMap, Attr, Builder, Dense, I64List, InsertPoint, IntegerSet, Ir, Op, Result, Step, Traits, Type,
-    Value, Walk,
+    AffineExpr, AffineMap, Attr, Builder, I64List, InsertPoint, IntegerSet, Ir, Op, Result, Step, Traits, Type, Value,
+    Walk,
 };
 use tahr_rewrite::{Job, OptionDef, PassDef};
 use term::{Interval, Term};
 
 use crate::analysis::{MAX_DEPTH, Nest};
+use crate::transform::{Inputs, group_sizes};
 
 /// Replaces each `scf.for` and `scf.parallel` whose bounds are affine, and the `memref.load`, `memref.store` and
 /// `scf.if` ops in affine loops whose operands are. What could wrap where that would show stays as it is.
@@ -152,8 +153,7 @@ fn raise_parallel(ir: &mut Ir, reader: &mut Reader, op: Op) -> Option<Op> {
     let all: Vec<_> = (0..old.step(ir).len()).map(read).collect::<Option<_>>()?;
     let mut side = |inputs: &Inputs, terms: fn(&Bounds) -> &Vec<Term>| {
         let (map, operands) = reader.apply(ir, inputs, &expressions(all.iter().flat_map(terms)));
-        let sizes = all.iter().map(|bounds| Attr::integer(Type::i32(), terms(bounds).len()));
-        (map, Attr::from(Dense::new(Type::tensor(&[all.len() as i64], Type::i32()), sizes)), operands)
+        (map, group_sizes(all.iter().map(|bounds| terms(bounds).len())), operands)
     };
     let (lower, upper) = (side(&inputs[0], |bounds| &bounds.lower), side(&inputs[1], |bounds| &bounds.upper));
     let steps = I64List::from(all.iter().map(|bounds| bounds.step).collect::<Vec<_>>());

@@ -1,32 +1,20 @@
 //! Reading integer values as affine expressions of counters and symbols.
 
 use rustc_hash::FxHashMap;
-use tahr_dialects::affine::{self, Role, Roles, is_induction_variable, simplify_expr};
+use tahr_dialects::affine::{self, AppliedMap, Role, Roles, is_induction_variable};
 use tahr_dialects::arith::{CmpI, IndexCast, IntPredicate, Select};
 use tahr_ir::AffineBinary::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use tahr_ir::{AffineExpr, AffineKind, AffineMap, Builder, Constraint, InsertPoint, Ir, Op, Traits, Type, Value};
 
 use super::term::{Interval, LARGEST_EXPRESSION, Term};
 use crate::linear::never_wraps;
+use crate::transform::Inputs;
 
 /// How many ops are looked through for one bound, subscript or condition.
 const FUEL: usize = 96;
 
 /// No memref has more elements along one dimension, and no loop gets through more rounds.
 const MOST_ELEMENTS: i128 = 1 << 52;
-
-/// What the dimensions and symbols of one map stand for.
-#[derive(Default)]
-pub(super) struct Inputs {
-    dims: Vec<Value>,
-    symbols: Vec<Value>,
-}
-
-fn position_in(list: &mut Vec<Value>, value: Value) -> u32 {
-    let position = list.iter().position(|&known| known == value).unwrap_or(list.len());
-    list.extend((position == list.len()).then_some(value));
-    position as u32
-}
 
 #[derive(Default)]
 pub(super) struct Reader {
@@ -112,20 +100,7 @@ impl Reader {
         inputs: &Inputs,
         results: &[AffineExpr],
     ) -> (&'static AffineMap, Vec<Value>) {
-        let (results, mut operands) = (Vec::from_iter(results.iter().copied().map(simplify_expr)), Vec::new());
-        let mut renumber = |values: &[Value], leaf: fn(u32) -> AffineExpr| {
-            let first = operands.len();
-            let new = values.iter().zip(0..).map(|(&value, old)| {
-                let new = leaf((operands.len() - first) as u32);
-                let is_used = results.iter().any(|result| result.nodes().any(|node| node == leaf(old)));
-                operands.extend(is_used.then_some(value));
-                new
-            });
-            (new.collect::<Vec<_>>(), operands.len() - first)
-        };
-        let (dims, symbols) = (renumber(&inputs.dims, AffineExpr::dim), renumber(&inputs.symbols, AffineExpr::symbol));
-        let map =
-            AffineMap::new(dims.1, symbols.1, results.iter().map(|result| result.substitute(&dims.0, &symbols.0)));
+        let AppliedMap { map, operands } = inputs.applied(results);
         (map.intern(), operands.into_iter().map(|value| self.as_index(ir, value)).collect())
     }
 
@@ -156,7 +131,7 @@ impl Reading<'_> {
             return Some(Term::constant(number));
         } else if is_induction_variable(value, ir) {
             let range = self.reader.counters.get(&value).copied().unwrap_or(limits);
-            return Some(Term::leaf(AffineExpr::dim(position_in(&mut self.inputs.dims, value)), range));
+            return Some(Term::leaf(self.inputs.dim(value), range));
         } else if let Some(&known) = self.known.get(&value) {
             return known;
         }
@@ -165,7 +140,7 @@ impl Reading<'_> {
         if self.is_symbol(value) && term.is_none_or(|term| term.may_wrap) {
             let is_size = value.op(ir).is_some_and(|op| op.name(ir) == "memref.dim");
             let range = if is_size { Interval { min: 0, max: MOST_ELEMENTS } } else { limits };
-            term = Some(Term::leaf(AffineExpr::symbol(position_in(&mut self.inputs.symbols, value)), range));
+            term = Some(Term::leaf(self.inputs.symbol(value), range));
         }
         self.known.insert(value, term);
         term

@@ -6,9 +6,10 @@ use tahr_ir::{Block, Ir, Op, Step, Walk};
 use tahr_rewrite::Job;
 
 use super::cost::{self, Cost, is_counted};
-use super::declared::{body, check_order_is_hidden, is_host_control};
+use super::declared::{check_order_is_hidden, is_host_control};
 use super::{INDEPENDENT, SHARES};
 use crate::analysis::{Nest, Obstacle, Overlap, Versioner, behind_tests, is_fallback};
+use crate::queries::{body_of, heights};
 
 /// The most levels of regions in a nest that is looked at. Of a deeper one, the inner levels are taken.
 const DEEPEST_NEST: usize = 20;
@@ -70,7 +71,7 @@ impl<'j, 'a> Chooser<'j, 'a> {
                 let (cost, at) = (self.costs[&op], op.location(self.job.ir));
                 let condition = if cost.is_guessed() { " if it turns out large enough" } else { "" };
                 self.job.remark(at, format_args!("loop runs on threads{condition}{}", behind_tests(overlaps.len())));
-                chosen.push(Choice { body: body(self.job.ir, op), cost });
+                chosen.push(Choice { body: body_of(self.job.ir, op), cost });
             }
             if chosen.len() == before {
                 let why = self.obstacle.take().map_or_else(|| "it has too little work to share".into(), String::from);
@@ -142,19 +143,6 @@ fn independence(ir: &Ir, op: Op) -> Result<Vec<Overlap>, Obstacle> {
         nest.loops().first().ok_or_else(|| Obstacle::new("the analysis cannot follow it"))?;
         Ok(nest.parallelism(ir, 0)?.overlaps)
     }
-}
-
-/// How many levels of regions each op has.
-fn heights(ir: &Ir, root: Op) -> FxHashMap<Op, usize> {
-    let mut heights = FxHashMap::<Op, usize>::default();
-    for op in root.walk_post_order(ir) {
-        let own = heights.get(&op).copied().unwrap_or(0);
-        if let Some(parent) = op.parent(ir) {
-            let height = heights.entry(parent).or_default();
-            *height = (*height).max(own + 1);
-        }
-    }
-    heights
 }
 
 /// The outermost counted loops inside `root` that `fits` accepts, but for those that run only if memrefs overlap.

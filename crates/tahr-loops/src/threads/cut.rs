@@ -9,7 +9,7 @@ use tahr_ir::{Attr, Builder, InsertPoint, Ir, Mapping, Op, Traits, Type, Value};
 use super::SHARES;
 use super::choose::Limits;
 use super::cost::{Cost, FUEL, SOME_ROUNDS, weight};
-use crate::analysis::wrap_in_if;
+use crate::analysis::copy_unless;
 
 /// A loop that is just worth threads has this many shares.
 const FEWEST_SHARES: i64 = 8;
@@ -37,10 +37,7 @@ pub(super) fn into_shares(ir: &mut Ir, op: For, cost: Cost, limits: Limits) {
     let is_large = CmpI::emit(b, work, least, IntPredicate::Uge);
     if cost.is_guessed() && !cost.holds_loops {
         // Beside a short innermost loop even a call would show.
-        wrap_in_if(b, is_large, &[*op], |b, _| {
-            b.copy(*op, &mut Mapping::default());
-            Vec::new()
-        });
+        copy_unless(b, is_large, &[*op]);
         b.point = InsertPoint::Before(*op);
     }
 

@@ -2,9 +2,10 @@
 
 use tahr_dialects::mixed::Mixed;
 use tahr_dialects::{affine, cf, memref, scf};
-use tahr_ir::{AffineMap, Attr, Block, Builder, InsertPoint, Ir, Op, Step, Traits, Value, Walk};
+use tahr_ir::{AffineMap, Attr, Builder, InsertPoint, Ir, Op, Step, Traits, Value, Walk};
 
 use crate::analysis::Obstacle;
+use crate::queries::body_of;
 
 /// Whether the regions of the op run as written, on the CPU.
 pub(crate) fn is_host_control(ir: &Ir, op: Op) -> bool {
@@ -43,18 +44,14 @@ pub(crate) fn unfold(ir: &mut Ir, op: Op) -> Vec<Op> {
         Vec::new()
     };
     if !nest.is_empty() {
-        let counters: Vec<_> = nest.iter().map(|&made| body(b, made).arguments(b)[0]).collect();
-        let (old, point) = (body(b, op), b.point);
+        let counters: Vec<_> = nest.iter().map(|&made| body_of(b, made).arguments(b)[0]).collect();
+        let (old, point) = (body_of(b, op), b.point);
         let end = old.last(b).expect("a loop that verifies has its terminator");
         b.erase(end);
         b.inline_block(old, point, &counters);
         b.erase(op);
     }
     nest
-}
-
-pub(super) fn body(ir: &Ir, op: Op) -> Block {
-    op.regions(ir)[0].entry(ir).expect("a loop that verifies has its body")
 }
 
 /// Leaves the builder in the innermost loop.

@@ -2,18 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use tahr_dialects::affine::For;
-use tahr_ir::{AffineExpr, Block, Builder, InsertPoint, Ir, Op, Value};
+use tahr_ir::{AffineExpr, Builder, InsertPoint, Ir, Op, Value};
 
 use super::Declinable;
-use super::inputs::Inputs;
+use super::inputs::{Inputs, replaced};
 use super::nests::{DEEPEST_NEST, body_ops};
 use super::range::Range;
 use crate::analysis::Obstacle;
-
-/// The body of an `affine.for` or `scf.for`.
-pub(super) fn body_of(ir: &Ir, op: Op) -> Block {
-    op.regions(ir)[0].entry(ir).expect("a loop that verifies has a body")
-}
+use crate::queries::body_of;
 
 /// The first values of what an `affine.for` or `scf.for` carries.
 pub(super) fn inits_of(ir: &Ir, op: Op) -> &[Value] {
@@ -134,6 +130,21 @@ impl Band {
                 ir.erase(op);
             }
         }
+    }
+
+    /// Replaces the affine loops by `loops`, which name the old counters, in `order`. No bound may name a counter that
+    /// is then further in.
+    pub(super) fn permute(
+        self,
+        ir: &mut Ir,
+        inputs: &mut Inputs,
+        loops: &[(AffineExpr, Range)],
+        order: &[usize],
+    ) -> Vec<For> {
+        let renamed: Vec<_> = loops.iter().map(|(counter, _)| (*counter, inputs.planned())).collect();
+        let new = |&depth: &usize| (renamed[depth].1, loops[depth].1.map(|bound| replaced(bound, &renamed)));
+        let old_counters = renamed.iter().map(|pair| pair.1).collect();
+        self.rebuild(ir, inputs, &Plan { loops: order.iter().map(new).collect(), old_counters })
     }
 
     /// Replaces the affine loops by those of `plan`.

@@ -3,7 +3,9 @@
 use tahr_dialects::affine::{AppliedMap, Apply, is_induction_variable, simplify_expr};
 use tahr_dialects::{arith, memref, mixed};
 use tahr_ir::AffineBinary::{Add, Mul};
-use tahr_ir::{AffineExpr, AffineKind, AffineMap, Builder, DYNAMIC, Ir, Mapping, Op, Value};
+use tahr_ir::{AffineExpr, AffineKind, AffineMap, Builder, Ir, Mapping, Op, Value};
+
+use crate::queries::size_of;
 
 /// The most operators and leaves of an expression that is read. It bounds the depth of recursion.
 const LARGEST_EXPRESSION: u32 = 200;
@@ -13,7 +15,7 @@ const LARGEST_NUMBER: u64 = 1 << 60;
 
 /// What each dimension and symbol stands for.
 #[derive(Clone, Default)]
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     /// `None` for the counter of a loop that is only planned.
     dims: Vec<Option<Value>>,
     symbols: Vec<Value>,
@@ -26,11 +28,11 @@ fn position_in<T: PartialEq>(list: &mut Vec<T>, entry: T) -> u32 {
 }
 
 impl Inputs {
-    pub(super) fn dim(&mut self, value: Value) -> AffineExpr {
+    pub(crate) fn dim(&mut self, value: Value) -> AffineExpr {
         AffineExpr::dim(position_in(&mut self.dims, Some(value)))
     }
 
-    pub(super) fn symbol(&mut self, value: Value) -> AffineExpr {
+    pub(crate) fn symbol(&mut self, value: Value) -> AffineExpr {
         AffineExpr::symbol(position_in(&mut self.symbols, value))
     }
 
@@ -126,7 +128,7 @@ impl Inputs {
     }
 
     /// A map with these results, and only the operands that they use.
-    pub(super) fn applied(&self, results: &[AffineExpr]) -> AppliedMap {
+    pub(crate) fn applied(&self, results: &[AffineExpr]) -> AppliedMap {
         let results: Vec<_> = results.iter().map(|&result| simplify_expr(result)).collect();
         let mut operands = Vec::new();
         let mut renumber = |count: usize, leaf: fn(u32) -> AffineExpr| {
@@ -163,16 +165,6 @@ impl Inputs {
 pub(super) fn measured(ir: &Ir, value: Value) -> Option<(Value, usize)> {
     let op = value.defined_by::<memref::Dim>(ir)?;
     Some((op.operand(ir, 0), op.dimension(ir)?))
-}
-
-/// The size of a memref, if its type or its allocation tells.
-pub(super) fn size_of(ir: &Ir, memref: Value, axis: usize) -> Option<mixed::Mixed> {
-    let shape = memref.ty(ir).shape()?;
-    if *shape.get(axis)? != DYNAMIC {
-        return Some(mixed::Mixed::Static(shape[axis]));
-    }
-    let maker = memref.op(ir).filter(|op| op.is::<memref::Alloc>(ir) || op.is::<memref::Alloca>(ir))?;
-    Some(mixed::Mixed::Dynamic(maker.operand(ir, mixed::dynamic_count(&shape[..axis]))))
 }
 
 pub(super) fn mentions(expr: AffineExpr, leaf: AffineExpr) -> bool {

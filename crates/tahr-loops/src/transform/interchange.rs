@@ -8,7 +8,7 @@ use tahr_dialects::affine::{For, Load, Store, simplify_expr};
 use tahr_ir::{AffineExpr, Ir, Result};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
-use super::band::{Band, Plan};
+use super::band::Band;
 use super::inputs::{Inputs, mentions, replaced, slope};
 use super::legality::{allow_reordering, distance};
 use super::nests::{holds_loops, nests_to_reorder, outermost_loops};
@@ -82,11 +82,8 @@ pub fn interchange(ir: &mut Ir, loops: &[For], order: &[usize]) -> Declinable<Tr
             dependence.distances[order[first]].may_be_negative() && nest.exists(dependence, &conditions)
         })
     })?;
-    let renamed: Vec<_> = old.iter().map(|(counter, _)| (*counter, inputs.planned())).collect();
-    let new_loop = |&depth: &usize| (renamed[depth].1, ranges[depth].map(|bound| replaced(bound, &renamed)));
-    let plan =
-        Plan { loops: order.iter().map(new_loop).collect(), old_counters: renamed.iter().map(|pair| pair.1).collect() };
-    Ok(Transformed::new(band.rebuild(ir, inputs, &plan), tests))
+    let new: Vec<_> = old.iter().map(|(counter, _)| *counter).zip(ranges).collect();
+    Ok(Transformed::new(band.permute(ir, inputs, &new, order), tests))
 }
 
 /// What is not negative in just the rounds of a loop, apart from its step.

@@ -53,10 +53,12 @@ pub use band::perfect_band;
 pub use coalesce::{AFFINE_LOOP_COALESCING, coalesce};
 pub use distribute::{AFFINE_LOOP_DISTRIBUTE, distribute};
 pub use fuse::{AFFINE_LOOP_FUSION, fuse};
+pub(crate) use inputs::Inputs;
 pub use interchange::{AFFINE_LOOP_INTERCHANGE, interchange};
 pub use jam::{AFFINE_LOOP_UNROLL_JAM, unroll_and_jam};
 pub use normalize::{AFFINE_LOOP_NORMALIZE, normalize};
 use range::LARGEST_STEP;
+pub(crate) use range::group_sizes;
 pub use range_folding::{SCF_FOR_LOOP_RANGE_FOLDING, fold_range};
 pub use schedule::SCHEDULE_LOOPS;
 pub use simplify::{AFFINE_SIMPLIFY_STRUCTURES, simplify_structures};
@@ -69,7 +71,7 @@ pub use tile_pass::AFFINE_LOOP_TILE;
 pub use unroll::{AFFINE_LOOP_UNROLL, unroll, unroll_fully};
 pub use vectorize::{AFFINE_SUPER_VECTORIZE, super_vectorize};
 
-use crate::analysis::Obstacle;
+use crate::analysis::{Obstacle, behind_tests, listed};
 
 type Declinable<T> = Result<T, Obstacle>;
 
@@ -91,10 +93,8 @@ impl Transformed {
 
 /// The words of a remark on what became of a loop.
 fn verdict(done: &str, how: &str, outcome: &Declinable<Transformed>) -> String {
-    match outcome.as_ref().map(|made| made.overlap_tests) {
-        Ok(0) => format!("loop {done}{how}"),
-        Ok(1) => format!("loop {done}{how}, behind 1 run-time overlap test"),
-        Ok(tests) => format!("loop {done}{how}, behind {tests} run-time overlap tests"),
+    match outcome {
+        Ok(made) => format!("loop {done}{how}{}", behind_tests(made.overlap_tests)),
         Err(why) => format!("loop not {done}: {why}"),
     }
 }
@@ -132,9 +132,4 @@ fn number_in(job: &Job, name: &str, least: i64) -> tahr_ir::Result<i64> {
 /// The value of an option that is only a limit, so that a very large one is as good as any other.
 fn limit_in(job: &Job, name: &str) -> tahr_ir::Result<i64> {
     if job.integer(name) > LARGEST_STEP { Ok(LARGEST_STEP) } else { number_in(job, name, 0) }
-}
-
-/// `4 x 8`.
-fn listed(numbers: &[impl ToString], separator: &str) -> String {
-    numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
 }

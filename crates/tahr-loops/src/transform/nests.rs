@@ -1,10 +1,10 @@
 //! Finding loops.
 
-use rustc_hash::FxHashMap;
 use tahr_dialects::affine::For;
 use tahr_ir::{Block, Ir, Op, Step, Walk};
 
 use crate::analysis::is_fallback;
+use crate::queries::heights;
 
 /// The most levels of regions in a nest that is analysed. Of a deeper one, the inner levels are taken.
 pub(super) const DEEPEST_NEST: usize = 16;
@@ -16,14 +16,7 @@ pub(super) fn body_ops(ir: &Ir, block: Block) -> Vec<Op> {
 
 /// The loops inside `root` that lie in no other such loop.
 pub(super) fn outermost_loops(ir: &Ir, root: Op) -> Vec<For> {
-    let mut heights = FxHashMap::<Op, usize>::default();
-    for op in root.walk_post_order(ir) {
-        let own = heights.get(&op).copied().unwrap_or(0);
-        if let Some(parent) = op.parent(ir) {
-            let height = heights.entry(parent).or_default();
-            *height = (*height).max(own + 1);
-        }
-    }
+    let heights = heights(ir, root);
     let (mut walk, mut found) = (Walk::new(root), Vec::new());
     while let Some(step) = walk.next(ir) {
         if let Step::Enter(op) = step

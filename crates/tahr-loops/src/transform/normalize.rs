@@ -1,12 +1,12 @@
 //! Making loops count from 0 in steps of 1.
 
 use tahr_dialects::affine::{For, Parallel};
-use tahr_ir::{AffineExpr, AffineMap, Attr, Builder, Dense, InsertPoint, Ir, Result, Type, Value};
+use tahr_ir::{AffineExpr, AffineMap, Attr, Builder, InsertPoint, Ir, Result, Type, Value};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
 use super::Declinable;
 use super::inputs::Inputs;
-use super::range::{End, LARGEST_STEP, Range, can_be_one};
+use super::range::{End, LARGEST_STEP, Range, can_be_one, group_sizes};
 use super::unroll::promote_single_round;
 use crate::analysis::Obstacle;
 
@@ -92,15 +92,11 @@ fn normalize_parallel(ir: &mut Ir, op: Parallel) -> Declinable<()> {
         redefine_counter(ir, &inputs, counter, old);
     }
     let (counts, rank) = (ranges.iter().map(Range::counts).collect::<Vec<_>>(), ranges.len());
-    let sizes = |sizes: Vec<usize>| {
-        let sizes = sizes.into_iter().map(|size| Attr::integer(Type::i32(), size));
-        Attr::from(Dense::new(Type::tensor(&[rank as i64], Type::i32()), sizes))
-    };
     let upper = inputs.applied(&counts.concat());
     ir.set_operands(op, &upper.operands);
     op.set_lower_bounds_map(ir, AffineMap::new(0, 0, vec![0.into(); rank]).intern());
-    op.set_lower_bounds_groups(ir, sizes(vec![1; rank])).set_upper_bounds_map(ir, upper.map.intern());
-    op.set_upper_bounds_groups(ir, sizes(counts.iter().map(Vec::len).collect()));
+    op.set_lower_bounds_groups(ir, group_sizes(vec![1; rank])).set_upper_bounds_map(ir, upper.map.intern());
+    op.set_upper_bounds_groups(ir, group_sizes(counts.iter().map(Vec::len)));
     ir.set_attr(op, "steps", Some(Attr::array((0..rank).map(|_| Attr::integer(Type::i64(), 1)))));
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The values that a loop's counter takes, and making loops that take them.
 
 use tahr_dialects::affine::{For, Max, Min, simplify_expr};
-use tahr_ir::{AffineExpr, Builder, Ir, Mapping, Value};
+use tahr_ir::{AffineExpr, Attr, Builder, Dense, Ir, Mapping, Type, Value};
 
 use super::Declinable;
 use super::inputs::{Inputs, difference};
@@ -178,4 +178,10 @@ pub(super) fn offset_counter(b: &mut Builder, counter: Value, offset: i64) -> Va
     let mut inputs = Inputs::default();
     let counter = inputs.dim(counter);
     inputs.emit(b, counter + offset)
+}
+
+/// The property of an `affine.parallel` that says how many results of a map bound each dimension.
+pub(crate) fn group_sizes(sizes: impl IntoIterator<Item = usize>) -> Attr {
+    let sizes: Vec<_> = sizes.into_iter().map(|size| Attr::integer(Type::i32(), size)).collect();
+    Dense::new(Type::tensor(&[sizes.len() as i64], Type::i32()), sizes).into()
 }

@@ -6,11 +6,11 @@
 use tahr_dialects::arith::{self, AddI, AndI, CmpI, IntPredicate, MulI};
 use tahr_dialects::scf;
 use tahr_ir::interfaces::Loop;
-use tahr_ir::{Builder, InsertPoint, Ir, Mapping, Op, Result, Value};
+use tahr_ir::{Builder, Ir, Op, Result, Value};
 use tahr_rewrite::{Job, PassDef};
 
 use super::Declinable;
-use crate::analysis::Obstacle;
+use crate::analysis::{Obstacle, copy_unless};
 
 /// Folds additions to the counter of an `scf.for`, and multiplications of it, into the bounds.
 pub static SCF_FOR_LOOP_RANGE_FOLDING: PassDef =
@@ -153,13 +153,7 @@ fn keep_original_unless(ir: &mut Ir, op: scf::For, tests: &[(Value, Interval)]) 
             all = Some(all.map_or(holds, |earlier| AndI::emit(b, earlier, holds)));
         }
     }
-    let Some(all) = all else { return };
-    let (results, copy) =
-        (op.results(b).to_vec(), |b: &mut Builder| b.copy(*op, &mut Mapping::default()).results(b).to_vec());
-    let types = b.types(&results);
-    let choice = scf::If::with_branches(b, &types, all, |_| Vec::new(), copy);
-    let (outer, end) = (choice.results(b).to_vec(), choice.then_block(b).last(b).expect("a branch has its terminator"));
-    results.iter().zip(outer).for_each(|(&old, new)| b.replace_uses(old, new));
-    b.insert(*op, InsertPoint::Before(end));
-    b.set_operands(end, &results);
+    if let Some(all) = all {
+        copy_unless(b, all, &[*op]);
+    }
 }

@@ -39,7 +39,7 @@ pub(super) struct Body {
     classes: FxHashMap<Value, Class>,
 }
 
-/// Whether a vector can hold `ty` in a way that the hardware computes on.
+/// The ops of the body, if the loop has a form that can be vectorised.
 fn simple_ops(ir: &Ir, for_op: scf::For) -> Refusable<Vec<Op>> {
     let ops: Vec<_> = for_op.body(ir).ops(ir).filter(|&op| op != for_op.terminator(ir)).collect();
     if ops.iter().any(|op| op.interface::<Loop>(ir).is_some()) {

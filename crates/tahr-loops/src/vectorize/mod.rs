@@ -24,6 +24,7 @@ use tahr_ir::interfaces::Loop;
 use tahr_ir::{Ir, Op, Result, ensure};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
+use crate::analysis::behind_tests;
 use crate::registers::Registers;
 
 /// Why a loop stays as it is, in words that follow "loop not vectorised: ".
@@ -83,8 +84,5 @@ fn vectorize(ir: &mut Ir, op: Op, target: &Target) -> Refusable<String> {
     if reordered < body.carried.len() {
         how += ", a carried value updated in order";
     }
-    if !tests.is_empty() {
-        how += &format!(", behind {} run-time overlap test{}", tests.len(), plural(tests.len()));
-    }
-    Ok(how)
+    Ok(how + &behind_tests(tests.len()))
 }

@@ -1,6 +1,6 @@
 //! The report as a graph for Graphviz.
 
-use super::super::describe::{at, list};
+use super::super::describe::{at, listed};
 use super::super::{Basis, Nest};
 use super::Report;
 
@@ -23,7 +23,7 @@ impl Report<'_> {
         let mut last_overlap = None;
         for dependence in dependences.unwrap_or_default() {
             let (source, sink) = (dependence.source, dependence.sink);
-            let distances = format!("{} ({})", dependence.kind, list(&dependence.distances, ", "));
+            let distances = format!("{} ({})", dependence.kind, listed(&dependence.distances, ", "));
             let (label, style) = match dependence.basis {
                 Basis::Exact => (distances, "solid"),
                 Basis::Assumed => (distances, "dashed"),

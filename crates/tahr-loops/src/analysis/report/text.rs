@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::super::describe::{at, list};
+use super::super::describe::{at, listed};
 use super::super::{Basis, Dependence, Nest, Overlap, Polyhedra};
 use super::{Report, Verdict, carrying_loop, columns, firm, groups, overlaps};
 
@@ -41,7 +41,7 @@ impl Report<'_> {
     fn write_group(&self, f: &mut Formatter, nest: &Nest, group: &[usize]) -> fmt::Result {
         let note = |is_exact| if is_exact { "" } else { " (approximate)" };
         let (names, scope) = (group.iter().map(|position| format!("S{position}")), nest.accesses[group[0]].scope);
-        writeln!(f, "  domain of {}{}", list(names, ", "), note(nest.scopes[scope].is_exact))?;
+        writeln!(f, "  domain of {}{}", listed(names, ", "), note(nest.scopes[scope].is_exact))?;
         write_polyhedra(f, &nest.domain(group[0]))?;
         for &position in group {
             let is_exact = nest.accesses[position].is_exact;
@@ -74,7 +74,7 @@ impl Report<'_> {
 
     fn verdict_in_words(&self, verdict: &Verdict) -> String {
         let each = verdict.reductions.iter().map(|(name, reduction)| format!("{name} ({})", reduction.kind.word()));
-        let reductions = format!("carries a reduction on {}", list(each, ", "));
+        let reductions = format!("carries a reduction on {}", listed(each, ", "));
         match &verdict.parallelism {
             Err(_) if !verdict.reductions.is_empty() => format!("sequential: it {reductions}"),
             Err(why) => format!("sequential: {why}"),
@@ -82,7 +82,7 @@ impl Report<'_> {
                 let mut words = String::from("parallel");
                 if !parallelism.overlaps.is_empty() {
                     let each = parallelism.overlaps.iter().map(|&overlap| self.overlap_in_words(overlap));
-                    words += &format!(", unless {}", list(each, " or "));
+                    words += &format!(", unless {}", listed(each, " or "));
                 }
                 if verdict.reductions.is_empty() { words } else { format!("{words}; it {reductions}") }
             }
@@ -96,7 +96,7 @@ fn dependence_in_words(nest: &Nest, dependence: &Dependence) -> String {
     let (carrier, directions) =
         (carrier.unwrap_or("within an iteration".into()), distances.iter().map(|one| one.direction()));
     let mut words = format!("{kind} S{source} -> S{sink}, {carrier}");
-    words += &format!(", distance ({}), direction ({})", list(distances, ", "), list(directions, ", "));
+    words += &format!(", distance ({}), direction ({})", listed(distances, ", "), listed(directions, ", "));
     words.extend(dependence.reduction.map(|reduction| format!(", reduction ({})", reduction.kind.word())));
     if dependence.basis == Basis::Exact { words } else { words + ", assumed" }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tahr_dialects::{memref, vector};
 use tahr_ir::{EffectKind, Ir, Op, Value};
 
-use crate::analysis::{Obstacle, Overlap, may_alias};
+use crate::analysis::{Obstacle, Overlap, at, may_alias};
 use crate::transform::Declinable;
 
 /// A larger op is taken to touch and use anything, so that looking at one takes constant time.
@@ -132,10 +132,7 @@ impl Footprint {
             .or(self.printer.zip(later.printer).map(|(ours, theirs)| (ours, theirs, "both print")))
             .or(self.ops.iter().find(is_input).map(|&ours| (ours, later.ops[0], "pass a value")));
         let Some((first, second, why)) = conflict else { return Ok(()) };
-        let [first, second] = [first, second].map(|op| match op.location(ir).position() {
-            Some(place) => format!("'{}' at {}:{}", op.name(ir), place.line, place.column),
-            None => format!("'{}'", op.name(ir)),
-        });
+        let [first, second] = [first, second].map(|op| format!("'{}'{}", op.name(ir), at(op.location(ir))));
         Err(Obstacle::new(format!("it would have to overtake an op between the loops: {first} and {second} {why}")))
     }
 }

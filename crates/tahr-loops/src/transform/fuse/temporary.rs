@@ -5,7 +5,8 @@ use tahr_dialects::affine::{For, Load, Store};
 use tahr_dialects::memref::{Alloc, Alloca, Dealloc};
 use tahr_ir::{AffineExpr, Attr, Block, Builder, DYNAMIC, InsertPoint, Ir, Mapping, MemRefType, Op, Type, Value};
 
-use crate::transform::inputs::{Inputs, difference, measured, size_of, slope};
+use crate::queries::size_of;
+use crate::transform::inputs::{Inputs, difference, measured, slope};
 use crate::transform::nests::DEEPEST_NEST;
 use crate::transform::overlay::are_same;
 

@@ -5,11 +5,11 @@
 //! computed by the same operations in the same order, so no bit changes. There are no rows if they would share nothing.
 
 use rustc_hash::FxHashSet;
-use tahr_dialects::affine::{For, Load, simplify_expr};
+use tahr_dialects::affine::{For, Load};
 use tahr_ir::{AffineBinary, AffineExpr, AffineKind, Ir, Op};
 
-use super::super::band::{self, Band};
-use super::super::inputs::{Inputs, mentions, replaced, slope};
+use super::super::band::Band;
+use super::super::inputs::{Inputs, mentions, slope};
 use super::super::nests::loops_from_inside;
 use super::estimate::{Place, Profile};
 use super::promote::promote_cells;
@@ -178,10 +178,7 @@ impl Candidates<'_> {
 fn permute(ir: &mut Ir, loops: &[For], order: &[usize]) -> Option<Vec<For>> {
     let (band, inputs) = (Band::new(ir, loops).ok()?, &mut Inputs::default());
     let old = band.ranges(ir, inputs).ok()?;
-    let renamed: Vec<_> = old.iter().map(|(counter, _)| (*counter, inputs.planned())).collect();
-    let new = |&depth: &usize| (renamed[depth].1, old[depth].1.map(|bound| simplify_expr(replaced(bound, &renamed))));
-    let old_counters = renamed.iter().map(|pair| pair.1).collect();
-    Some(band.rebuild(ir, inputs, &band::Plan { loops: order.iter().map(new).collect(), old_counters }))
+    Some(band.permute(ir, inputs, &old, order))
 }
 
 impl Scheduler<'_, '_> {
