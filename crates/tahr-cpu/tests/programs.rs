@@ -74,3 +74,18 @@ fn fused_product_of_bf16_is_rounded_once() {
         }
     }
 }
+
+#[test]
+fn exponent_of_ldexp_is_not_cut_to_an_int() {
+    for (exponent, expected) in [((1i64 << 32) + 1, f64::INFINITY), (-(1 << 32), 0.0), (-3, 0.125)] {
+        let text = format!(
+            "llvm.func @main() -> f64 {{
+              %one = llvm.mlir.constant(1.0 : f64) : f64
+              %exponent = llvm.mlir.constant({exponent} : i64) : i64
+              %power = llvm.intr.ldexp(%one, %exponent) : (f64, i64) -> f64
+              llvm.return %power : f64
+            }}"
+        );
+        check(&text, Returned::F64(expected));
+    }
+}

@@ -86,6 +86,15 @@ fn compare_floats<'e>(predicate: FCmpPredicate, left: Val<'e>, right: Val<'e>) -
     left.compare_floats(condition, right)
 }
 
+/// The nearest number that a C `int` holds.
+fn clamped_to_int(mut number: Val) -> Val {
+    if number.width() > 32 {
+        number = number.preferring(IntCC::SignedGreaterThan, number.int(i32::MIN.into()));
+        number = number.preferring(IntCC::SignedLessThan, number.int(i32::MAX.into()));
+    }
+    number.resize(32, true)
+}
+
 impl<'e> Translator<'e> {
     pub(super) fn integer(&mut self, op: Op, name: &str) -> Outcome<'e> {
         let name = name.trim_start_matches("intr.");
@@ -158,7 +167,7 @@ impl<'e> Translator<'e> {
             }
             "fma" | "fmuladd" => at(0).fused_multiply_add(at(1), at(2)),
             "powi" => at(0).integer_power(at(1)),
-            "ldexp" => Val::math_call("ldexp", &[at(0), at(1).resize(32, true)]),
+            "ldexp" => Val::math_call("ldexp", &[at(0), clamped_to_int(at(1))]),
             "is.fpclass" => at(0).is_in_class(self.number(op, "bit")?.into()),
             "sincos" => return Ok(Some(["sin", "cos"].map(|name| Val::math_call(name, &all())).into())),
             "frexp" => {
