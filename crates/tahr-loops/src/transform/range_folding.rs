@@ -73,7 +73,7 @@ impl Assumption {
         let (wanted, width) = ((least.max(-self.limit), self.limit), value.ty(ir).width()?);
         let is_extension = |op: &Op| op.is::<arith::IndexCast>(ir) || op.is::<arith::ExtSI>(ir);
         let source = value.op(ir).filter(is_extension).and_then(|op| op.operand(ir, 0).ty(ir).width());
-        let half = 1i128 << (source.unwrap_or(width).min(width) - 1);
+        let half = 1i128 << (source.unwrap_or(width).clamp(1, width) - 1);
         if (-half < wanted.0 || half - 1 > wanted.1) && !self.tests.contains(&(value, wanted)) {
             self.tests.push((value, wanted));
         }
