@@ -182,6 +182,31 @@ func.func @overflow_test(%m: memref<?xi64>, %x: i64) {
   return
 }
 
+// The same, behind an op that promises not to wrap, and behind a cast to an index.
+// CHECK-LABEL: in @hidden_overflow_tests
+// CHECK: i at {{.*}}: sequential
+// CHECK: j at {{.*}}: sequential
+func.func @hidden_overflow_tests(%m: memref<?xi64>, %x: i64) {
+  %one = arith.constant 1 : i64
+  %next = arith.addi %x, %one : i64
+  %after = arith.addi %next, %one overflow<nsw> : i64
+  %wrapped = arith.cmpi slt, %after, %x : i64
+  affine.for %i = 0 to 8 {
+    scf.if %wrapped {
+      affine.store %x, %m[0] : memref<?xi64>
+    }
+  }
+  %before = arith.index_cast %x : i64 to index
+  %now = arith.index_cast %next : i64 to index
+  %fell = arith.cmpi slt, %now, %before : index
+  affine.for %j = 0 to 8 {
+    scf.if %fell {
+      affine.store %x, %m[0] : memref<?xi64>
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: in @one_name_twice
 // CHECK: [n, end] -> {
 // CHECK: [n, s{{[0-9]+}}] -> {

@@ -2,7 +2,7 @@
 
 use tahr_dialects::arith::{self, IntPredicate};
 use tahr_dialects::{affine, scf};
-use tahr_ir::{AffineBinary, AffineExpr, AffineMap, Block, Op, Region, Value};
+use tahr_ir::{AffineBinary, AffineExpr, AffineMap, Block, Ir, Op, Region, Value};
 
 use super::form::Form;
 use super::raise::Raiser;
@@ -16,6 +16,9 @@ const MOST_CONSTRAINTS: usize = 64;
 
 /// How many ops deep a condition, or a minimum of minima, is followed.
 const DEEPEST: usize = 4;
+
+/// How many values are looked at to show that one side of a comparison does not wrap.
+const MOST_OPERANDS: usize = 256;
 
 /// `form = 0` or `form >= 0`.
 #[derive(Clone, Debug)]
@@ -260,10 +263,7 @@ impl Raiser<'_> {
         } else if op.is::<arith::XOrI>(ir) && rhs.constant(ir).and_then(|flag| flag.as_bool()) == Some(true) {
             return self.condition(lhs, !holds, depth - 1);
         }
-        // Data may well wrap, as in a hash or a test for overflow, where an index does not.
-        let may_wrap =
-            |side: Value| side.op(ir).is_some_and(|op| op.operands(ir).len() == 2 && !linear::never_wraps(ir, op));
-        if !lhs.ty(ir).is_index() && (may_wrap(lhs) || may_wrap(rhs)) {
+        if may_wrap(ir, lhs) || may_wrap(ir, rhs) {
             return Formula::unknown();
         }
         let (low, high, gap) = match op.cast::<arith::CmpI>(ir).map(|compare| compare.predicate(ir)) {
@@ -277,4 +277,25 @@ impl Raiser<'_> {
         };
         Formula::all_ordered(&self.extreme(low, true, 1), &self.extreme(high, false, 1), gap, holds)
     }
+}
+
+/// Whether the form of `value` takes in arithmetic on data that makes no promise. That may well wrap, as in a hash or a
+/// test for overflow, where arithmetic on indices does not.
+fn may_wrap(ir: &Ir, value: Value) -> bool {
+    let mut pending = vec![value];
+    for _ in 0..MOST_OPERANDS {
+        let Some(value) = pending.pop() else { return false };
+        let Some(op) = value.op(ir) else { continue };
+        let is_sum = linear::parts(ir, value).is_some();
+        if is_sum && op.operands(ir).len() == 2 && !value.ty(ir).is_index() && !linear::never_wraps(ir, op) {
+            return true;
+        }
+        let is_read = matches!(
+            op.name(ir).split_once('.').unwrap_or_default(),
+            ("arith", "floordivsi" | "ceildivsi" | "minsi" | "maxsi")
+                | ("affine", "apply" | "min" | "max" | "linearize_index" | "delinearize_index")
+        );
+        pending.extend(op.operands(ir).iter().filter(|_| is_sum || is_read));
+    }
+    true
 }
