@@ -1,7 +1,8 @@
 //! How long each twin lives, and before which ops one side must be brought up to date.
 //!
 //! A twin lives in one block, from the first op that uses it to the last. Where an op with regions touches a root on one
-//! side only, as a stencil's time loop does, the need arises once before that op.
+//! side only, as a stencil's time loop does, the need arises once before that op. The device's need does not leave
+//! a branch, since the buffer may have been freed when that is not taken.
 //!
 //! Roots that may overlap meet in the host's memory: a use of one counts as the host's use of the others, if a run-time
 //! test finds that they do overlap. So of two twins that overlap, one that is newer than the host is the only valid one.
@@ -9,6 +10,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use tahr_ir::interfaces::Loop;
 use tahr_ir::{Ir, Op, Region, Value};
 
 use super::usage::Usage;
@@ -136,7 +138,11 @@ fn hoist(ir: &Ir, events: &[Event], parent: Option<Op>, placed: &mut Vec<Event>)
         let on_device = group.iter().filter(|event| event.need == Need::Device).count();
         let is_here = group.iter().all(|event| event.before == before);
         let is_outside = |value: Value| !value.is_defined_inside(ir, before);
-        if on_device == group.len() {
+        let is_in_no_branch = |event: &Event| {
+            let mut around = event.before.ancestors(ir).take_while(|&op| Some(op) != parent);
+            around.all(|op| op.interface::<Loop>(ir).is_some())
+        };
+        if on_device == group.len() && group.iter().any(is_in_no_branch) {
             placed.push(Event { before, need: Need::Device, is_write });
         } else if on_device > 0 && !is_here {
             hoist(ir, group, Some(before), placed);

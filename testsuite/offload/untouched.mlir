@@ -1,0 +1,43 @@
+// RUN: tahr run %s -O0 --target cuda-sim --remarks 2> %t | FileCheck %s
+// RUN: FileCheck %s --check-prefix=REMARK < %t
+// RUN: tahr run %s -O3 --target cuda-sim | FileCheck %s
+
+// Copies of whole buffers must not fault where the program leaves the buffer alone.
+
+// So large that freeing it gives its pages back.
+!large = memref<100000xi32>
+
+func.func @unless_freed(%is_freed: i1) attributes {no_inline} {
+  %one = arith.constant 1 : i32
+  %A = memref.alloc() : !large
+  scf.if %is_freed {
+    memref.dealloc %A : !large
+  } else {
+    affine.store %one, %A[0] : !large
+  }
+  scf.if %is_freed {
+  } else {
+    // REMARK: [[@LINE+1]]:5: remark: loop offloaded
+    affine.for %i = 1 to 8 {
+      affine.store %one, %A[%i] : !large
+    }
+  }
+  scf.if %is_freed {
+  } else {
+    %first = affine.load %A[0] : !large
+    %last = affine.load %A[7] : !large
+    %sum = arith.addi %first, %last : i32
+    vector.print %sum : i32
+    memref.dealloc %A : !large
+  }
+  return
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %false = arith.constant false
+  call @unless_freed(%true) : (i1) -> ()
+  // CHECK: 2
+  call @unless_freed(%false) : (i1) -> ()
+  return
+}
