@@ -33,11 +33,31 @@ func.func @unless_freed(%is_freed: i1) attributes {no_inline} {
   return
 }
 
+memref.global "private" constant @table : memref<64xi32> = dense<3>
+
+func.func @clamp(%A: memref<64xi32>) attributes {no_inline} {
+  %zero = arith.constant 0 : i32
+  // REMARK: [[@LINE+1]]:3: remark: loop offloaded
+  affine.for %i = 0 to 64 {
+    %x = affine.load %A[%i] : memref<64xi32>
+    %is_negative = arith.cmpi slt, %x, %zero : i32
+    scf.if %is_negative {
+      affine.store %zero, %A[%i] : memref<64xi32>
+    }
+  }
+  %x = affine.load %A[1] : memref<64xi32>
+  vector.print %x : i32
+  return
+}
+
 func.func @main() {
   %true = arith.constant true
   %false = arith.constant false
   call @unless_freed(%true) : (i1) -> ()
   // CHECK: 2
   call @unless_freed(%false) : (i1) -> ()
+  %table = memref.get_global @table : memref<64xi32>
+  // CHECK-NEXT: 3
+  call @clamp(%table) : (memref<64xi32>) -> ()
   return
 }

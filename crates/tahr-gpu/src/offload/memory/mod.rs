@@ -10,7 +10,7 @@ mod usage;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tahr_dialects::llvm;
-use tahr_ir::{Attr, Builder, Ir, Mapping, Op, SymbolTable};
+use tahr_ir::{Attr, Builder, Ir, Mapping, Op, SymbolTable, Value};
 
 use self::usage::{Summary, Usage};
 
@@ -40,10 +40,12 @@ fn callees_first(ir: &Ir, module: Op) -> Vec<Op> {
 /// Makes the launches of `module` use the device's memory.
 pub(super) fn place(ir: &mut Ir, module: Op, only_marked: bool) {
     let mut symbols = Symbols { table: SymbolTable::new(ir, module), summaries: FxHashMap::default(), only_marked };
-    let mut optional = FxHashSet::default();
+    let (mut optional, mut doubtful) = (FxHashSet::default(), FxHashSet::default());
     for function in callees_first(ir, module) {
         let (name, usage) = (function.symbol_name(ir).unwrap_or_default(), Usage::of(ir, function, &symbols));
         let mut summary = usage.summary(ir);
+        let global = |root: Value| symbols.table.get(root.op(ir)?.attr(ir, "name")?.as_symbol()?[0]);
+        doubtful.extend(usage.doubtful_constants().filter_map(global));
         if usage.can_take_twins(ir) {
             let twin_name = symbols.table.unused_name(&format!("{name}_on_device"));
             let version = Builder::before(ir, function).copy(function, &mut Mapping::default());
@@ -62,6 +64,8 @@ pub(super) fn place(ir: &mut Ir, module: Op, only_marked: bool) {
         mirror::emit(ir, &usage, false);
         symbols.summaries.insert(name, summary);
     }
+    // A twin is copied back even if its kernel has stored nothing, and read-only pages would not take that.
+    doubtful.into_iter().for_each(|global| ir.set_attr(global, "constant", None));
     let all: Vec<_> = module.regions(ir)[0].ops(ir).collect();
     let mut needed: Vec<_> = all.iter().copied().filter(|op| !optional.contains(op)).collect();
     while let Some(op) = needed.pop() {

@@ -201,6 +201,12 @@ impl Usage {
         !self.constants.contains(&root) && (!roots::is_allocation(ir, root) || self.escapes.contains_key(&root))
     }
 
+    /// The constants that it, or code that it hands them to, may write for all that the text shows.
+    pub(super) fn doubtful_constants(&self) -> impl Iterator<Item = Value> {
+        let written = self.accesses.iter().filter(|access| access.is_write).filter_map(|access| access.root);
+        written.chain(self.escapes.keys().copied()).filter(|root| self.constants.contains(root))
+    }
+
     /// Moves the calls that have a version for twins, and then the copies to and from what the device uses.
     fn move_to_device(&mut self, ir: &Ir, ops: &[Op], symbols: &Symbols) {
         for &op in ops.iter().filter(|op| op.is::<func::Call>(ir)) {
