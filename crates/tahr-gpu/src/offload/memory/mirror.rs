@@ -74,16 +74,22 @@ fn allocate(b: &mut Builder, root: Value) -> (Value, Value) {
     let metadata = memref::ExtractStridedMetadata::build(b, root);
     let offset = Mixed::or_else(layout.offset, || metadata.offset(b));
     let stride = |(axis, &stride): (usize, &i64)| Mixed::or_else(stride, || metadata.strides(b)[axis]);
-    let (strides, mut end) = (Vec::from_iter(layout.strides.iter().enumerate().map(stride)), number::add(b, offset, 1));
+    let strides = Vec::from_iter(layout.strides.iter().enumerate().map(stride));
+    let (mut first, mut end) = (offset, number::add(b, offset, 1));
     for (&size, &stride) in sizes.iter().zip(&strides) {
         let last = number::sub(b, size, 1);
         let reach = number::mul(b, last, stride);
-        let reach = number::max(b, reach, 0);
-        end = number::add(b, end, reach);
+        let [back, forth] = [number::min(b, reach, 0), number::max(b, reach, 0)];
+        (first, end) = (number::add(b, first, back), number::add(b, end, forth));
     }
-    let end = number::max(b, end, 0).materialize(b);
-    let buffer = on_device(b, Type::memref(&[DYNAMIC], ty.scalar()), &[end.into()]);
-    (buffer, memref::ReinterpretCast::emit_slice(b, ty, buffer, &Slice { offsets: vec![offset], sizes, strides }))
+    // With a negative stride, elements may lie before the address that the offset counts from.
+    let (first, end) = (number::min(b, first, 0), number::max(b, end, 0));
+    let element_bytes = i64::from(ty.scalar().width().expect("a twin holds numbers").div_ceil(8));
+    let (count, shift) = (number::sub(b, end, first), number::mul(b, first, -element_bytes).materialize(b));
+    let (bytes, end) = (number::mul(b, count, element_bytes).materialize(b), end.materialize(b));
+    let buffer = on_device(b, Type::memref(&[DYNAMIC], Type::i8()), &[bytes.into()]);
+    let base = memref::View::emit(b, Type::memref(&[DYNAMIC], ty.scalar()), buffer, shift, &[end]);
+    (buffer, memref::ReinterpretCast::emit_slice(b, ty, base, &Slice { offsets: vec![offset], sizes, strides }))
 }
 
 impl Mirror {
