@@ -92,14 +92,28 @@ fn formulas(ir: &Ir, outer: &[Level], level: &Level, root: Op) -> Option<[Formul
     Some([Formula::Greatest(reader.results(&level.lower)?), Formula::Least(reader.results(&level.upper)?)])
 }
 
-/// Whether the host can compute a range for the counter of `level`, which lies in the levels `outer`.
+/// Whether the host can compute a range for the counter of `level`, which lies in the levels `outer`, and
+/// whether that is worth it.
 pub(in crate::offload) fn can_enclose(ir: &Ir, outer: &[Level], level: &Level, root: Op) -> bool {
     // A step that is not positive is allowed in a loop that is never reached.
     let has_safe_step = level.step.as_static().map_or(level.op == root, |step| step > 0);
-    has_safe_step && (level.op == root || formulas(ir, outer, level, root).is_some())
+    // The box around a window that slides with an outer counter, as a tile does, is nearly all empty.
+    let slides = |bounds: &[Formula; 2]| (0..outer.len()).any(|at| bounds.iter().all(|bound| bound.uses(at)));
+    has_safe_step && (level.op == root || formulas(ir, outer, level, root).is_some_and(|bounds| !slides(&bounds)))
 }
 
 impl Formula {
+    /// Whether the counter of `level` is in it.
+    fn uses(&self, level: usize) -> bool {
+        match self {
+            Self::Number(_) | Self::Outer(_) => false,
+            &Self::Counter(own) => own == level,
+            Self::Sum(parts) => parts.iter().any(|part| part.uses(level)),
+            Self::Least(parts) | Self::Greatest(parts) => parts.iter().any(|part| part.uses(level)),
+            Self::Scaled(part, ..) => part.uses(level),
+        }
+    }
+
     /// A number that it does not exceed if `is_upper`, and else one that it is not below.
     fn limit(&self, b: &mut Builder, axes: &[Axis], is_upper: bool) -> Mixed {
         let mut limits = |parts: &[Formula]| Vec::from_iter(parts.iter().map(|part| part.limit(b, axes, is_upper)));
