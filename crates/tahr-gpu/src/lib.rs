@@ -18,6 +18,11 @@ pub fn register(context: &mut Context) {
     context.register(&nvvm::DIALECT);
 }
 
+/// The pass of `tahr-lower` that one of these hands work to.
+fn lowering(name: &str) -> &'static PassDef {
+    tahr_lower::PASSES.iter().find(|pass| pass.name() == name).expect("tahr-lower has the pass")
+}
+
 /// Every pass of this crate.
 pub static PASSES: &[&PassDef] = &[
     &offload::PASS,

@@ -1,6 +1,7 @@
 //! The host's ops on device memory, and waiting.
 
 use tahr_dialects::memref;
+use tahr_dialects::mixed::dynamic_count;
 use tahr_ir::constraints::{ANY, MEMREF};
 use tahr_ir::{AttrKind, Builder, DYNAMIC, EffectKind, Ir, Op, Result, Type, TypeConstraint, Value, ensure, ops};
 
@@ -79,10 +80,6 @@ ops! {
         effects: [write],
         format: "attr-dict $devIndex",
     }
-}
-
-fn dynamic_count(numbers: &[i64]) -> usize {
-    numbers.iter().filter(|&&number| number == DYNAMIC).count()
 }
 
 fn verify_alloc(op: Alloc, ir: &Ir) -> Result {

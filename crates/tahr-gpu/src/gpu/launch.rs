@@ -63,20 +63,7 @@ impl Launch {
         self.region(ir).entry(ir).expect("a launch that verifies has a block")
     }
 
-    /// The number of blocks along each axis.
-    pub fn grid_size(self, ir: &Ir) -> [Value; 3] {
-        [self.grid_size_x(ir), self.grid_size_y(ir), self.grid_size_z(ir)]
-    }
-
-    /// The number of threads in a block along each axis.
-    pub fn block_size(self, ir: &Ir) -> [Value; 3] {
-        [self.block_size_x(ir), self.block_size_y(ir), self.block_size_z(ir)]
-    }
-
-    /// The number of blocks in a cluster along each axis.
-    pub fn cluster_size(self, ir: &Ir) -> Option<[Value; 3]> {
-        Some([self.cluster_size_x(ir)?, self.cluster_size_y(ir)?, self.cluster_size_z(ir)?])
-    }
+    launch_sizes!();
 
     fn triple(self, ir: &Ir, position: usize) -> [Value; 3] {
         std::array::from_fn(|axis| self.region(ir).arguments(ir)[3 * position + axis])

@@ -73,20 +73,7 @@ static ARGUMENTS: Directive = Directive {
 };
 
 impl LaunchFunc {
-    /// The number of blocks along each axis.
-    pub fn grid_size(self, ir: &Ir) -> [Value; 3] {
-        [self.grid_size_x(ir), self.grid_size_y(ir), self.grid_size_z(ir)]
-    }
-
-    /// The number of threads in a block along each axis.
-    pub fn block_size(self, ir: &Ir) -> [Value; 3] {
-        [self.block_size_x(ir), self.block_size_y(ir), self.block_size_z(ir)]
-    }
-
-    /// The number of blocks in a cluster along each axis.
-    pub fn cluster_size(self, ir: &Ir) -> Option<[Value; 3]> {
-        Some([self.cluster_size_x(ir)?, self.cluster_size_y(ir)?, self.cluster_size_z(ir)?])
-    }
+    launch_sizes!();
 
     /// The name of the `gpu.module` or `gpu.binary` that holds the kernel.
     pub fn module_name(self, ir: &Ir) -> &'static str {

@@ -3,6 +3,26 @@
 //! An op of the host is synchronous unless it gives a token. One that does only starts once the ops whose tokens it
 //! takes are done, and the host goes on at once.
 
+/// The methods that both kinds of launch have for their sizes.
+macro_rules! launch_sizes {
+    () => {
+        /// The number of blocks along each axis.
+        pub fn grid_size(self, ir: &Ir) -> [Value; 3] {
+            [self.grid_size_x(ir), self.grid_size_y(ir), self.grid_size_z(ir)]
+        }
+
+        /// The number of threads in a block along each axis.
+        pub fn block_size(self, ir: &Ir) -> [Value; 3] {
+            [self.block_size_x(ir), self.block_size_y(ir), self.block_size_z(ir)]
+        }
+
+        /// The number of blocks in a cluster along each axis.
+        pub fn cluster_size(self, ir: &Ir) -> Option<[Value; 3]> {
+            Some([self.cluster_size_x(ir)?, self.cluster_size_y(ir)?, self.cluster_size_z(ir)?])
+        }
+    };
+}
+
 mod attributions;
 mod attrs;
 mod collective;
@@ -87,6 +107,10 @@ pub static DIALECT: DialectDef = DialectDef::new("gpu")
         CustomDef::attr::<sparse::TransposeMode>(),
     ])
     .verify_attribute(verify_attribute);
+
+pub(crate) fn is_gpu_op(op: Op, ir: &Ir) -> bool {
+    std::ptr::eq(op.def(ir).dialect, &DIALECT)
+}
 
 fn has_three_sizes(attr: Attr) -> bool {
     attr.as_dense_array(Type::i32()).is_some_and(|sizes| sizes.len() == 3)

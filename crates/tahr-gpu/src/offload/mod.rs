@@ -71,8 +71,7 @@ fn run(job: &mut Job) -> Result {
     }
     memory::place(job.ir, job.root, options.only_marked);
     // What a thread has for a counter is no affine dimension.
-    let lower_affine = tahr_lower::PASSES.iter().find(|pass| pass.name() == "lower-affine");
-    job.delegate(lower_affine.expect("it is a standard pass"), &[])
+    job.delegate(crate::lowering("lower-affine"), &[])
 }
 
 /// Marks a task of a cluster's node that has a GPU. The other nodes, which skip it, must never call the driver.

@@ -10,8 +10,8 @@ use tahr_lower::to_llvm::{descriptor, offsets};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
 use super::runtime::Runtime;
-use super::{hosts, is_gpu_op, streams};
-use crate::gpu::{self, Binary, LaunchFunc, ObjectFormat};
+use super::{hosts, streams};
+use crate::gpu::{self, Binary, LaunchFunc, ObjectFormat, is_gpu_op};
 use crate::nvvm;
 
 pub(crate) static PASS: PassDef = PassDef::new(

@@ -13,7 +13,8 @@ use tahr_ir::{Builder, Ir, Op, Region, Result, Step, Value, Walk};
 use tahr_lower::to_llvm::types::convert_type;
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
-use crate::gpu;
+use crate::gpu::{self, is_gpu_op};
+use crate::lowering;
 
 pub(crate) static PASS: PassDef =
     PassDef::new("gpu-to-llvm", "Converts the host's code to the llvm dialect, with calls of the GPU runtime", run)
@@ -50,10 +51,6 @@ fn hosts(root: Op, ir: &Ir) -> Vec<(Op, Vec<Op>)> {
     hosts
 }
 
-fn is_gpu_op(op: Op, ir: &Ir) -> bool {
-    std::ptr::eq(op.def(ir).dialect, &gpu::DIALECT)
-}
-
 fn run(job: &mut Job) -> Result {
     let (is_bare, mut modules) = (job.flag("use-bare-pointers-for-kernels"), Vec::new());
     for (host, ops) in hosts(job.root, job.ir) {
@@ -75,11 +72,10 @@ fn run(job: &mut Job) -> Result {
 }
 
 fn convert_other_dialects(job: &mut Job) -> Result {
-    let pass = |name| *tahr_lower::PASSES.iter().find(|pass| pass.name() == name).expect("tahr-lower has the pass");
     if job.flag("use-bare-pointers-for-host") {
-        job.delegate(pass("convert-func-to-llvm"), &[("use-bare-ptr-memref-call-conv", "true")])?;
+        job.delegate(lowering("convert-func-to-llvm"), &[("use-bare-ptr-memref-call-conv", "true")])?;
     }
-    job.delegate(pass("convert-to-llvm"), &[])?;
+    job.delegate(lowering("convert-to-llvm"), &[])?;
     tahr_rewrite::reconcile_casts(job.ir, job.root);
     Ok(())
 }

@@ -15,7 +15,7 @@ use tahr_ir::{Builder, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value, en
 use tahr_lower::to_llvm::types::convert_type;
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
-use crate::{gpu, nvvm};
+use crate::{gpu, lowering, nvvm};
 
 pub(crate) static PASS: PassDef =
     PassDef::new("convert-gpu-to-nvvm", "Converts all inside each gpu.module to the llvm and nvvm dialects", run)
@@ -70,8 +70,7 @@ fn convert(job: &mut Job, module: gpu::Module) -> Result {
     let last_steps: [(&str, &[_]); 2] =
         [("convert-func-to-llvm", &[("use-bare-ptr-memref-call-conv", bare)]), ("convert-to-llvm", &[])];
     for (name, options) in [tahr_lower::FIRST_STEPS, &last_steps].concat() {
-        let pass = tahr_lower::PASSES.iter().find(|pass| pass.name() == name).expect("tahr-lower has the pass");
-        job.delegate(pass, options)?;
+        job.delegate(lowering(name), options)?;
     }
     tahr_rewrite::reconcile_casts(job.ir, *module);
     check_converted(*module, job.ir)
@@ -120,7 +119,7 @@ fn lower(op: Op, b: &mut Builder, device: &mut Device) -> Result {
     } else if let Some(id) = ids::lower(op, b) {
         vec![id]
     } else {
-        let is_gpu_op = std::ptr::eq(op.def(b).dialect, &gpu::DIALECT) && !op.is::<gpu::Yield>(b);
+        let is_gpu_op = gpu::is_gpu_op(op, b) && !op.is::<gpu::Yield>(b);
         ensure!(!(is_gpu_op && gpu::takes_tokens(op, b)), op, b, "can only run on the host, but stands in a kernel");
         ensure!(!is_gpu_op, op, b, "cannot be converted for the device by --convert-gpu-to-nvvm");
         return Ok(());
