@@ -27,15 +27,17 @@ mod work;
 pub use cluster::{Cluster, Node};
 pub use dialect::DIALECT;
 pub use graph::TaskGraph;
-pub use mpi::DHIR_TO_MPI;
-pub use plan::AFFINE_TO_DHIR;
-pub use replicate::{LOWER_CONVERGE, LOWER_REPLICATE};
-pub use schedule::STD_TO_DHIR;
 use tahr_ir::{Ir, Op};
 use tahr_rewrite::PassDef;
 
 /// Every pass of this crate, in the order in which they run.
-pub static PASSES: &[&PassDef] = &[&AFFINE_TO_DHIR, &STD_TO_DHIR, &LOWER_REPLICATE, &LOWER_CONVERGE, &DHIR_TO_MPI];
+pub static PASSES: &[&PassDef] = &[
+    &plan::AFFINE_TO_DHIR,
+    &schedule::STD_TO_DHIR,
+    &replicate::LOWER_REPLICATE,
+    &replicate::LOWER_CONVERGE,
+    &mpi::DHIR_TO_MPI,
+];
 
 /// Whether a module names a cluster or has ops of this dialect, and so needs these passes.
 pub fn is_distributed(ir: &Ir, module: Op) -> bool {

@@ -16,7 +16,7 @@ use crate::regions::{Finder, have_one_writer, hoist_globals};
 use crate::work::Estimator;
 
 /// Makes replicates of parallel loops, converges of the loops around them, and tasks of the other large loops.
-pub static AFFINE_TO_DHIR: PassDef =
+pub(crate) static AFFINE_TO_DHIR: PassDef =
     PassDef::new("affine-to-dhir", "Divides loops among the nodes of a cluster", run).on_module().options(&[
         OptionDef::text("system-config", "", "The cluster's file; without it, the cluster that the module records"),
     ]);

@@ -12,15 +12,16 @@ use crate::regions::have_one_writer;
 use crate::work::Estimator;
 
 /// Gives each node a range of iterations whose work is proportional to its speed.
-pub static LOWER_REPLICATE: PassDef =
+pub(crate) static LOWER_REPLICATE: PassDef =
     PassDef::new("lower-replicate", "Splits each dhir.replicate into a task for each node", run).on_module();
 
 /// Leaves the loop to all nodes. Since each exchange brings only what is lacking, a trip of a stencil moves its borders.
-pub static LOWER_CONVERGE: PassDef = PassDef::new("lower-converge", "Replaces each dhir.converge by its loop", |job| {
-    let converges: Vec<_> = job.root.walk_post_order(job.ir).filter(|op| op.is::<Converge>(job.ir)).collect();
-    converges.into_iter().for_each(|op| unwrap(job.ir, op));
-    Ok(())
-});
+pub(crate) static LOWER_CONVERGE: PassDef =
+    PassDef::new("lower-converge", "Replaces each dhir.converge by its loop", |job| {
+        let converges: Vec<_> = job.root.walk_post_order(job.ir).filter(|op| op.is::<Converge>(job.ir)).collect();
+        converges.into_iter().for_each(|op| unwrap(job.ir, op));
+        Ok(())
+    });
 
 /// At how many points the work of the iterations is sampled.
 const SAMPLES: usize = 256;

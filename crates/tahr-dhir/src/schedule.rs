@@ -10,7 +10,7 @@ use crate::facts::{Facts, Survey, can_be_shared, element_bytes, functions, is_co
 use crate::regions::{Finder, hoist_globals};
 
 /// Makes a schedule of the entry, and of each function that has tasks or shares memory with its caller unseen.
-pub static STD_TO_DHIR: PassDef =
+pub(crate) static STD_TO_DHIR: PassDef =
     PassDef::new("std-to-dhir", "Turns functions into schedules of tasks", run).on_module().options(&[ENTRY]);
 
 pub(crate) const ENTRY: OptionDef = OptionDef::text("entry", "main", "The function that the program starts with");

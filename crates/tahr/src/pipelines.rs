@@ -154,7 +154,7 @@ impl CompileOptions {
     }
 
     /// The first part of [`pipeline`](Self::pipeline), after which the program is tasks on the nodes of its cluster.
-    pub fn task_pipeline(&self) -> Pipeline {
+    pub(crate) fn task_pipeline(&self) -> Pipeline {
         let mut steps = self.optimisation();
         steps.truncate(steps.iter().position(|step| step.starts_with("lower-converge")).unwrap_or(0));
         parse(&steps)

@@ -14,7 +14,7 @@ use crate::facts::{Facts, Survey, called_name, can_be_shared, element_bytes, fun
 use crate::schedule::{ALONE, ENTRY, recast, recast_function, returns, run_alone};
 
 /// Makes the program that every rank runs.
-pub static DHIR_TO_MPI: PassDef =
+pub(crate) static DHIR_TO_MPI: PassDef =
     PassDef::new("dhir-to-mpi", "Lowers schedules and tasks to calls of the MPI runtime", run)
         .on_module()
         .options(&[ENTRY]);

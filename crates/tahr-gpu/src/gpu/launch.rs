@@ -80,7 +80,7 @@ impl Launch {
     }
 
     /// How many of the body's arguments are ids and sizes.
-    pub fn index_count(self, ir: &Ir) -> usize {
+    pub(crate) fn index_count(self, ir: &Ir) -> usize {
         if self.cluster_size(ir).is_some() { 18 } else { 12 }
     }
 
@@ -97,11 +97,6 @@ impl Launch {
     /// Declares a buffer that the threads of a block share. The private buffers become new values.
     pub fn add_workgroup_buffer(self, ir: &mut Ir, ty: Type) -> Value {
         attributions::add_workgroup(*self, ir, self.body(ir), self.index_count(ir), ty)
-    }
-
-    /// Declares a buffer of which each thread has its own.
-    pub fn add_private_buffer(self, ir: &mut Ir, ty: Type) -> Value {
-        ir.add_argument(self.body(ir), ty, self.location(ir))
     }
 }
 

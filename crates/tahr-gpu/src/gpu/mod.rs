@@ -63,7 +63,7 @@ pub use module::{Binary, CONTAINER_MODULE, Module};
 pub use objects::{KernelMetadata, KernelTable, Object, ObjectFormat, SelectObject};
 use tahr_ir::builtin::ModuleOp;
 use tahr_ir::{Attr, CustomDef, DialectDef, Ir, Op, Result, Type, ensure};
-pub use tokens::{async_token, takes_tokens};
+pub(crate) use tokens::{async_token, takes_tokens};
 pub use types::{MatrixRole, MatrixType, token_type};
 pub use warp::WarpExecuteOnLane0;
 

@@ -5,12 +5,12 @@ use tahr_ir::{Directive, Ir, Op, Operand, Parser, Printer, Result, Value};
 use super::token_type;
 
 /// Whether the op's first named operand is the tokens that it waits for. Such an op may also give one.
-pub fn takes_tokens(op: Op, ir: &Ir) -> bool {
+pub(crate) fn takes_tokens(op: Op, ir: &Ir) -> bool {
     op.def(ir).operands.first().is_some_and(|part| part.name == "asyncDependencies")
 }
 
 /// The token that the op gives, if it is asynchronous.
-pub fn async_token(op: Op, ir: &Ir) -> Option<Value> {
+pub(crate) fn async_token(op: Op, ir: &Ir) -> Option<Value> {
     op.results(ir).last().copied().filter(|last| takes_tokens(op, ir) && last.ty(ir) == token_type())
 }
 

@@ -36,7 +36,7 @@ impl Default for Target {
 
 impl Target {
     /// The number in the chip's name: 90 for `sm_90` and `sm_90a`.
-    pub fn chip_number(&self) -> Option<u32> {
+    pub(crate) fn chip_number(&self) -> Option<u32> {
         self.chip.strip_prefix("sm_")?.trim_end_matches(['a', 'f']).parse().ok()
     }
 
