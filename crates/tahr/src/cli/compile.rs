@@ -1,11 +1,11 @@
-//! `tahr run` and `tahr build`.
+//! What `tahr run`, `tahr build` and `tahr explore` share: their flags, and the way from a file through the passes.
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use tahr::cpu::{self, Jit, Returned, RunError, Target};
+use clap::Args;
+use tahr::cpu::{self, Target};
 use tahr::dialects::arith::FastMath;
 use tahr::ir::{Context, Diagnostics, Location, Module, Op, SymbolTable};
 use tahr::mg::{self, Purpose};
@@ -15,9 +15,6 @@ use tahr::{CompileOptions, Level, Processor};
 
 use super::files::{self, Input};
 use super::{ERROR, Outcome, WRONG_CALL, after_own_passes, cluster, complain, kernels, reproducer, tool};
-
-/// The stack of a program under `tahr run`. Only the pages that it touches take memory.
-const PROGRAM_STACK: usize = 1 << 30;
 
 #[derive(Args)]
 pub struct Common {
@@ -29,7 +26,7 @@ pub struct Common {
     level: Level,
     /// The function that the program starts with
     #[arg(short, long, value_name = "NAME", default_value = "main")]
-    entry: String,
+    pub entry: String,
     /// Lets every float op assume these fastmath flags, or all of them
     #[arg(long, value_name = "FLAGS", num_args = 0..=1, require_equals = true, default_missing_value = "fast", value_parser = fast_math)]
     fast_math: Option<FastMath>,
@@ -38,16 +35,16 @@ pub struct Common {
     assume_no_alias: bool,
     /// The most threads to use [default: TAHR_NUM_THREADS, or one for each core]
     #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
     /// Libraries whose functions the program may call
     #[arg(long, value_name = "A.so,B.so", value_delimiter = ',')]
     shared_libs: Vec<PathBuf>,
     /// What runs the kernels: nothing, an NVIDIA GPU, or a simulator of one
     #[arg(long, value_name = "cpu|cuda|cuda-sim", default_value = "cpu", value_parser = kernels::processor)]
-    target: Processor,
+    pub target: Processor,
     /// The oldest GPU that the kernels must run on [default: sm_61]
     #[arg(long, value_name = "sm_XX")]
-    chip: Option<Chip>,
+    pub chip: Option<Chip>,
     /// The cluster to divide the program among; start it with an MPI launcher and a rank for each node
     #[arg(long, value_name = "FILE")]
     system_config: Option<PathBuf>,
@@ -74,51 +71,7 @@ pub struct Common {
     print_ir: bool,
     /// For `run` and `build`: interprets after each pass, and names the first that changes what the program does
     #[arg(long)]
-    pub(super) check_passes: bool,
-}
-
-#[derive(Args)]
-pub struct Run {
-    #[command(flatten)]
-    common: Common,
-    /// Runs the program as it is written in the reference interpreter, which reports undefined behaviour
-    #[arg(long, conflicts_with_all = ["shared_libs", "check_passes", "arey_trace"])]
-    interpret: bool,
-    /// Accepted as mlir-runner takes it; the entry's own type decides
-    #[arg(long, value_name = "TYPE", hide = true)]
-    entry_point_result: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Emit {
-    /// An executable that needs only the C library
-    Exe,
-    /// An object
-    Obj,
-    /// An object, and a C header beside it
-    Lib,
-    /// A listing of the machine code
-    Asm,
-    /// Cranelift's IR
-    Clif,
-    /// The PTX of the kernels; it implies `--target cuda`
-    Ptx,
-    /// LLVM IR text
-    LlvmIr,
-    /// The program as it was read, or as the Mountain Goat front end translates it
-    Mlir,
-}
-
-#[derive(Args)]
-pub struct Build {
-    #[command(flatten)]
-    common: Common,
-    /// Where to write; `-` is standard output
-    #[arg(short, value_name = "OUT")]
-    output: PathBuf,
-    /// What to write
-    #[arg(long, value_enum, default_value = "exe")]
-    emit: Emit,
+    pub check_passes: bool,
 }
 
 fn level(digit: &str) -> Result<Level, &'static str> {
@@ -143,7 +96,7 @@ pub struct Program {
 }
 
 impl Program {
-    fn check<T>(&self, result: Result<T, Diagnostics>) -> Outcome<T> {
+    pub fn check<T>(&self, result: Result<T, Diagnostics>) -> Outcome<T> {
         result.inspect_err(|errors| self.input.show(&errors.0)).map_err(|_| ERROR)
     }
 }
@@ -180,11 +133,11 @@ impl Common {
     }
 
     /// `may_share` says whether the program could ever have several threads.
-    fn lowered(&self, purpose: Purpose, may_share: bool) -> Outcome<Program> {
+    pub fn lowered(&self, purpose: Purpose, may_share: bool) -> Outcome<Program> {
         self.transformed(purpose, may_share, CompileOptions::pipeline)
     }
 
-    fn transformed(
+    pub fn transformed(
         &self,
         purpose: Purpose,
         may_share: bool,
@@ -284,81 +237,5 @@ impl Common {
         let outcome = program.check(result);
         files::to_stderr(&reproducer::keep(&tool().context(), &mut report, pipeline, input));
         outcome
-    }
-}
-
-impl Run {
-    /// Gives the program's exit status.
-    pub fn run(self) -> Outcome<u8> {
-        let common = &self.common;
-        if self.interpret {
-            let program = common.read(Purpose::Program)?;
-            return super::interpret::run(&program.input, &program.module, &common.entry);
-        }
-        if !common.machine().is_host() {
-            return Err(complain(WRONG_CALL, "this machine cannot run code for that triple; use 'tahr build'"));
-        }
-        let threads = common.threads.unwrap_or_else(tahr_runtime::default_threads);
-        let program = common.lowered(Purpose::Program, threads.get() > 1)?;
-        let jit = program.check(Jit::compile(&program.module, &common.back_end_options()))?;
-        // As under its own executable, a program that prints for ever ends when its reader does.
-        // SAFETY: the default action has no handler that could be unsound.
-        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-        // SAFETY: running the user's program in this process is what the command is for.
-        let run = || unsafe { jit.run_entry(&common.entry) };
-        let result = std::thread::scope(|scope| {
-            match std::thread::Builder::new().stack_size(PROGRAM_STACK).spawn_scoped(scope, run) {
-                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                Err(_) => run(),
-            }
-        });
-        files::written(tahr_runtime::flush_stdout())?;
-        match result {
-            Ok(Returned::Nothing) => Ok(0),
-            Ok(Returned::I32(status)) => Ok(status as u8),
-            Ok(other) => files::to_stdout(format!("{other}\n").as_bytes()).map(|()| 0),
-            Err(RunError::Entry(error)) => program.check(Err(error.into())),
-            Err(RunError::Check(failure)) => failure.exit(),
-            Err(other) => Err(complain(ERROR, other)),
-        }
-    }
-}
-
-impl Build {
-    pub fn build(mut self) -> Outcome {
-        if self.emit == Emit::Ptx && self.common.target == Processor::Cpu {
-            self.common.target = Processor::Cuda;
-        }
-        let (common, output) = (&self.common, &self.output);
-        let header = output.with_extension("h");
-        if matches!(self.emit, Emit::Exe | Emit::Lib) && output == "-" {
-            return Err(complain(WRONG_CALL, "an executable or a library needs a file name after -o"));
-        } else if self.emit == Emit::Lib && header == *output {
-            return Err(complain(WRONG_CALL, "-o names the object; the header gets the same name with '.h'"));
-        }
-        files::check_distinct(&common.file, output)?;
-        // Only an executable for this machine has the runtime's pool. A listing shows the code of one.
-        let has_pool = common.machine().is_host() && matches!(self.emit, Emit::Exe | Emit::Asm | Emit::Clif);
-        let program = match self.emit {
-            Emit::Mlir => common.read(Purpose::Module),
-            Emit::Exe => common.lowered(Purpose::Program, has_pool),
-            Emit::Lib => common.lowered(Purpose::Library, has_pool),
-            Emit::Ptx => common.transformed(Purpose::Module, has_pool, CompileOptions::kernel_pipeline),
-            _ => common.lowered(Purpose::Module, has_pool),
-        }?;
-        let (module, machine, options) = (&program.module, &common.machine(), &common.back_end_options());
-        let contents = program.check(match self.emit {
-            Emit::Exe => return program.check(cpu::link_executable(module, machine, options, &common.entry, output)),
-            Emit::Obj | Emit::Lib => cpu::emit_object(module, machine, options),
-            Emit::Asm => cpu::emit_assembly(module, machine, options).map(String::into_bytes),
-            Emit::Clif => cpu::emit_clif(module, machine, options).map(String::into_bytes),
-            Emit::Ptx => kernels::ptx(module, common.chip.unwrap_or_default()),
-            Emit::LlvmIr => tahr::llvm_ir::emit(module, &machine.triple()).map(String::into_bytes),
-            Emit::Mlir => Ok(module.to_string().into_bytes()),
-        })?;
-        if self.emit == Emit::Lib {
-            files::write(&header, program.check(cpu::c_header(module))?.as_bytes())?;
-        }
-        files::write(output, &contents)
     }
 }

@@ -1,5 +1,7 @@
 //! The command line. Commands take their dialects and passes from [`tool`], so that they serve a user's tool too.
 
+#[cfg(feature = "cpu")]
+mod build;
 mod check_passes;
 mod cluster;
 #[cfg(feature = "cpu")]
@@ -18,6 +20,8 @@ mod opt_arguments;
 mod reduce;
 mod reference;
 mod reproducer;
+#[cfg(feature = "cpu")]
+mod run;
 mod test_command;
 
 use std::ffi::OsString;
@@ -73,10 +77,10 @@ enum Command {
     Opt(Verbatim),
     /// Compiles a program in memory and runs it
     #[cfg(feature = "cpu")]
-    Run(compile::Run),
+    Run(run::Run),
     /// Compiles a program to an executable, an object or a listing
     #[cfg(feature = "cpu")]
-    Build(compile::Build),
+    Build(build::Build),
     /// Prints the iteration domains, accesses and dependences of each loop nest
     Deps(deps::Deps),
     /// Writes a web page with the program after each pass, down to assembly
