@@ -9,12 +9,12 @@ use tahr::mg::Purpose;
 use tahr::rewrite::{PassManager, Report};
 
 use super::files::Input;
-use super::{ERROR, Outcome, WRONG_CALL, complain};
+use super::{Outcome, WRONG_CALL, complain};
 
 /// Records on the module the cluster that a file describes.
 pub fn record(config: Option<&Path>, module: &mut Module) -> Outcome {
     let Some(input) = config.map(Input::read).transpose()? else { return Ok(()) };
-    let cluster = Cluster::parse(&input.text, &input.name).map_err(|error| input.show(&[error])).map_err(|()| ERROR)?;
+    let cluster = input.check(Cluster::parse(&input.text, &input.name).map_err(Diagnostics::from))?;
     cluster.record(&mut module.ir, module.root);
     Ok(())
 }

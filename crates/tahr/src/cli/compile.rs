@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use clap::Args;
 use tahr::cpu::{self, Target};
 use tahr::dialects::arith::FastMath;
-use tahr::ir::{Context, Diagnostics, Location, Module, Op, SymbolTable};
-use tahr::mg::{self, Purpose};
+use tahr::ir::{Context, Diagnostics, Module, Op, SymbolTable};
+use tahr::mg::Purpose;
 use tahr::ptx::Chip;
 use tahr::rewrite::{PassManager, Pipeline, Report, Selection};
 use tahr::{CompileOptions, Level, Processor};
@@ -97,7 +97,7 @@ pub struct Program {
 
 impl Program {
     pub fn check<T>(&self, result: Result<T, Diagnostics>) -> Outcome<T> {
-        result.inspect_err(|errors| self.input.show(&errors.0)).map_err(|_| ERROR)
+        self.input.check(result)
     }
 }
 
@@ -123,11 +123,7 @@ impl Common {
     fn parse(&self, input: &Input, purpose: Purpose) -> Outcome<Module> {
         let mut context = tool().context();
         context.keep_names = self.arey_trace;
-        let parsed = match input.is_mountain_goat() {
-            true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), purpose),
-            false => Module::parse(&context, &input.text, &input.name),
-        };
-        let mut module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+        let mut module = input.parse(&context, purpose)?;
         cluster::record(self.system_config.as_deref(), &mut module)?;
         Ok(module)
     }

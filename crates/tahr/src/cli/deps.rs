@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tahr::Level;
-use tahr::ir::{Location, Module};
 use tahr::loops::analysis::Report;
-use tahr::mg::{self, Purpose};
+use tahr::mg::Purpose;
 use tahr::rewrite::{self, PassManager, Pipeline};
 
 use super::files::{self, Input};
-use super::{ERROR, Outcome, after_own_passes, cluster, tool};
+use super::{Outcome, after_own_passes, cluster, tool};
 
 #[derive(Args)]
 pub struct Deps {
@@ -41,22 +40,16 @@ impl Deps {
     pub fn run(self) -> Outcome {
         let (input, mut context) = (Input::read(&self.file)?, tool().context());
         (context.keep_names, context.allow_unregistered) = (true, self.allow_unregistered_dialect);
-        let parsed = match input.is_mountain_goat() {
-            true => mg::translate(&context, &input.text, Location::file(&input.name, 1, 1), Purpose::Module),
-            false => Module::parse(&context, &input.text, &input.name),
-        };
-        let mut module = parsed.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+        let mut module = input.parse(&context, Purpose::Module)?;
         input.show(&module.warnings);
         let mut prepare = |pipeline: Pipeline| {
-            let prepared = PassManager::new(&context).run(&pipeline, &mut module, &mut rewrite::Report::default());
-            prepared.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)
+            input.check(PassManager::new(&context).run(&pipeline, &mut module, &mut rewrite::Report::default()))
         };
         prepare(after_own_passes(Level::O0, Pipeline::default())?)?;
 
         if self.system_config.is_some() {
             cluster::record(self.system_config.as_deref(), &mut module)?;
-            let graph = cluster::task_graph(&context, &mut module, self.assume_no_alias);
-            let graph = graph.inspect_err(|errors| input.show(&errors.0)).map_err(|_| ERROR)?;
+            let graph = input.check(cluster::task_graph(&context, &mut module, self.assume_no_alias))?;
             return files::to_stdout(if self.dot { graph.to_dot() } else { graph.to_string() }.as_bytes());
         }
         let steps = format!("convert-mg-to-affine,{}-no-alias", if self.assume_no_alias { "assume" } else { "infer" });

@@ -5,7 +5,8 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use tahr::ir::{Diagnostic, Sources};
+use tahr::ir::{Context, Diagnostic, Diagnostics, Location, Module, Sources};
+use tahr::mg::{self, Purpose};
 
 use super::{ERROR, Outcome, WRONG_CALL, complain};
 
@@ -34,6 +35,19 @@ impl Input {
     /// Whether the text is Mountain Goat rather than MLIR, which the file's name says.
     pub fn is_mountain_goat(&self) -> bool {
         Path::new(&self.name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mg"))
+    }
+
+    /// The program, verified.
+    pub fn parse(&self, context: &Context, purpose: Purpose) -> Outcome<Module> {
+        self.check(match self.is_mountain_goat() {
+            true => mg::translate(context, &self.text, Location::file(&self.name, 1, 1), purpose),
+            false => Module::parse(context, &self.text, &self.name),
+        })
+    }
+
+    /// Shows the errors, if there are any.
+    pub fn check<T>(&self, result: Result<T, Diagnostics>) -> Outcome<T> {
+        result.inspect_err(|errors| self.show(&errors.0)).map_err(|_| ERROR)
     }
 
     /// Shows diagnostics on standard error, each with its line of this text.
