@@ -78,6 +78,21 @@ fn joined_bounds(ir: &Ir, op: For) -> (AffineMap, AffineMap, Vec<Value>) {
     )
 }
 
+/// The same, with bounds that lie as far apart as the loop really goes, if symbols can stand for them. A bound such as
+/// the largest index, given for "none" or "no limit", would else overflow when the range is cut.
+fn tight_bounds(b: &mut Builder, op: For) -> (AffineMap, AffineMap, Vec<Value>) {
+    let (lower, upper, operands) = joined_bounds(b, op);
+    if lower.dims() > 0 || lower.as_constant().zip(upper.as_constant()).is_some() {
+        return (lower, upper, operands);
+    }
+    let [first, second] = [0, 1].map(AffineExpr::symbol);
+    let known_start = lower.as_constant().map(AffineExpr::constant);
+    let (start, end) =
+        (affine::Max::emit(b, &operands, lower.intern()), affine::Min::emit(b, &operands, upper.intern()));
+    let end = affine::Max::emit(b, &[start, end], AffineMap::new(0, 2, [first, second]).intern());
+    (AffineMap::new(0, 2, [known_start.unwrap_or(first)]), AffineMap::new(0, 2, [second]), vec![start, end])
+}
+
 fn split(ir: &mut Ir, replicate: Op, cluster: &Cluster, group: i64) -> Result {
     let op = body(replicate, ir).first(ir).and_then(|op| op.cast::<For>(ir)).expect("a replicate holds a loop");
     let (parts, step) = (parts_of(replicate, ir), op.step(ir) as i64);
@@ -89,7 +104,8 @@ fn split(ir: &mut Ir, replicate: Op, cluster: &Cluster, group: i64) -> Result {
         "cannot be split: two nodes might update the same elements"
     );
     let kinds = reductions(ir, replicate, op)?;
-    let ((lower, upper, operands), fractions) = (joined_bounds(ir, op), fractions(ir, op, cluster));
+    let (fractions, b) = (fractions(ir, op, cluster), &mut Builder::before(ir, replicate));
+    let (lower, upper, operands) = tight_bounds(b, op);
     let (start, end) = (lower.results()[0], upper.results()[0]);
     let trips = (end - start).ceil_div(step);
     let cut = |fraction: f64| match trips.as_constant() {
@@ -98,7 +114,7 @@ fn split(ir: &mut Ir, replicate: Op, cluster: &Cluster, group: i64) -> Result {
         None => start + (trips * (fraction * WHOLE as f64).round() as i64).floor_div(WHOLE) * step,
     };
     let map = |results: Vec<AffineExpr>| AffineMap::new(lower.dims(), lower.symbols(), results);
-    let (b, mut partials) = (&mut Builder::before(ir, replicate), Vec::<Task>::new());
+    let mut partials = Vec::<Task>::new();
     let shares = fractions.windows(2).map(|share| (cut(share[0]), cut(share[1]))).enumerate();
     for (node, (first, next)) in shares.filter(|(_, (first, next))| first != next) {
         let range = [first, next - step].map(|counter| match counter.as_constant() {
