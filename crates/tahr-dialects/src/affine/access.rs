@@ -3,16 +3,17 @@
 use tahr_ir::constraints::{ANY, MEMREF};
 use tahr_ir::interfaces::{Memo, VerifyWithMemo};
 use tahr_ir::{
-    AffineMap, Attr, Diagnostic, Ir, Op, OpState, OpView, Operand, Parser, Printer, Result, Type, TypeConstraint,
-    Value, ensure, ops,
+    AffineMap, Attr, Builder, Diagnostic, Ir, Op, OpState, OpView, Operand, Parser, Printer, Result, Type,
+    TypeConstraint, Value, ensure, ops,
 };
 
 use super::DIALECT;
 use super::applied::check_inputs;
 use super::roles::check_dimensions;
 use super::simplify::maps;
-use crate::memref::absorb_casts;
+use crate::memref::{absorb_casts, absorb_casts_if};
 use crate::structured::parse_error;
+use crate::vector::has_unit_stride;
 
 const LANES: TypeConstraint =
     TypeConstraint::new("a vector with at least one dimension", |ty| ty.is_vector() && ty.rank() > Some(0));
@@ -22,7 +23,7 @@ ops! {
         operands: { memref: MEMREF, indices* = Type::index() },
         properties: { map: &'static AffineMap },
         effects: [read(memref)],
-        canonicalize: [absorb_casts, maps::simplify_map],
+        canonicalize: [access_before_cast, maps::simplify_map],
         parse: parse_access,
         print: print_access,
         verify: verify_access,
@@ -33,7 +34,7 @@ ops! {
         operands: { memref: MEMREF, indices* = Type::index() },
         properties: { map: &'static AffineMap },
         effects: [write(memref)],
-        canonicalize: [absorb_casts, maps::simplify_map],
+        canonicalize: [access_before_cast, maps::simplify_map],
         parse: parse_access,
         print: print_access,
         verify: verify_access,
@@ -168,6 +169,15 @@ fn parts(op: Op, ir: &Ir) -> (Value, Place<'_>) {
     (value, (rest[0], Load(op).map(ir), &rest[1..]))
 }
 
+fn moves_vector(op: Op, ir: &Ir) -> bool {
+    op.is::<VectorLoad>(ir) || op.is::<VectorStore>(ir)
+}
+
+/// A vector's lanes are neighbours in memory, and only the cast may say that the elements are.
+fn access_before_cast(op: Op, b: &mut Builder) -> Option<()> {
+    if moves_vector(op, b) { absorb_casts_if(op, b, has_unit_stride) } else { absorb_casts(op, b) }
+}
+
 fn parse_access(p: &mut Parser, state: &mut OpState) -> Result {
     let stored = state.def.results.is_empty().then(|| p.operand()).transpose()?;
     if stored.is_some() {
@@ -198,8 +208,7 @@ fn print_access(op: Op, p: &mut Printer) {
     print_place(p, place);
     p.attr_dict(op, &["map"]);
     p.text(" : ");
-    let is_vector = op.is::<VectorLoad>(ir) || op.is::<VectorStore>(ir);
-    p.types_of(&[place.0, value][..1 + usize::from(is_vector)]);
+    p.types_of(&[place.0, value][..1 + usize::from(moves_vector(op, ir))]);
 }
 
 fn check_subscripts(op: Op, ir: &Ir, memref: Value, map: &AffineMap, inputs: &[Value]) -> Result {
@@ -211,7 +220,7 @@ fn check_subscripts(op: Op, ir: &Ir, memref: Value, map: &AffineMap, inputs: &[V
 fn verify_access(op: Op, ir: &Ir) -> Result {
     let (value, (memref, map, inputs)) = parts(op, ir);
     check_subscripts(op, ir, memref, map, inputs)?;
-    if op.is::<VectorLoad>(ir) || op.is::<VectorStore>(ir) {
+    if moves_vector(op, ir) {
         let (vector, memref) = (value.ty(ir), memref.ty(ir));
         ensure!(vector.element() == memref.element(), op, ir, "needs {vector} and {memref} to have one element type");
     }

@@ -50,6 +50,11 @@ pub(super) fn is_total(map: &AffineMap) -> bool {
     divisors(map).all(|divisor| divisor.as_constant() > Some(0))
 }
 
+/// Whether a result divides by a number that is not positive. Such a map cannot be lowered, even where it never runs.
+pub(super) fn has_bad_divisor(map: &AffineMap) -> bool {
+    divisors(map).any(|divisor| divisor.as_constant().is_some_and(|number| number <= 0))
+}
+
 /// Checks that there is an operand for each input of the map that `what` names.
 pub(super) fn check_inputs(op: Op, ir: &Ir, what: &str, map: &AffineMap, operands: &[Value]) -> Result {
     let (wanted, found) = (map.inputs(), operands.len());

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tahr_ir::{AffineExpr, AffineKind, AffineMap, Ir, Op, Value};
 
+use super::applied::has_bad_divisor;
 use super::flatten::{MAX_GROWN_SIZE, is_affine, simplify_expr};
 use super::{AppliedMap, Apply, Role, Roles};
 
@@ -11,7 +12,8 @@ const MAX_COMPOSED: usize = 32;
 
 impl AppliedMap {
     /// The same function with the `affine.apply` ops that give its operands folded in, and simplified. Each operand is
-    /// then used, distinct and not constant, and a symbol if it may be one where `user` stands.
+    /// then used, distinct, and a symbol if it may be one where `user` stands. Constants are written into the map,
+    /// unless it would then divide by a number that is not positive.
     pub fn composed(&self, user: Op, ir: &Ir) -> Self {
         let roles = &mut Roles::quick();
         let mut merged = self.clone();
@@ -74,19 +76,29 @@ impl AppliedMap {
                 (leaves(0..self.map.dims(), AffineExpr::dim), leaves(0..self.map.symbols(), AffineExpr::symbol));
             *dims.iter_mut().chain(&mut symbols).nth(position)? = replacement;
             merged.set_results(self.map.results().iter().map(|result| result.substitute(&dims, &symbols)).collect());
-            merged
-                .map
-                .results()
-                .iter()
-                .all(|&result| result.size() <= MAX_GROWN_SIZE && is_affine(result))
-                .then_some(merged)
+            let fits = |&result: &AffineExpr| result.size() <= MAX_GROWN_SIZE && is_affine(result);
+            (merged.map.results().iter().all(fits) && !self.is_spoilt_in(&merged)).then_some(merged)
         })?;
         Some(())
+    }
+
+    /// Whether `new` has a divisor that cannot be lowered, and this has none.
+    fn is_spoilt_in(&self, new: &Self) -> bool {
+        has_bad_divisor(&new.map) && !has_bad_divisor(&self.map)
     }
 
     /// Gives each operand the best role that it has, and drops those that are unused, repeated or constant. `None` if
     /// a symbol that turns out to be a dimension multiplies another or divides.
     pub(super) fn normalized(&self, user: Op, ir: &Ir, roles: &mut Roles) -> Option<Self> {
+        let normal = self.renumbered(user, ir, roles, true)?;
+        if !self.is_spoilt_in(&normal) {
+            return Some(normal);
+        }
+        let with_constants = self.renumbered(user, ir, roles, false)?;
+        Some(if self.is_spoilt_in(&with_constants) { self.clone() } else { with_constants })
+    }
+
+    fn renumbered(&self, user: Op, ir: &Ir, roles: &mut Roles, drops_constants: bool) -> Option<Self> {
         let (used, old_dims) = (self.used_operands(), self.map.dims());
         let (mut dims, mut symbols, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
         let mut replacements = vec![AffineExpr::constant(0); used.len()];
@@ -103,7 +115,8 @@ impl AppliedMap {
                 }
                 let (list, leaf): (_, fn(u32) -> _) =
                     if is_symbol { (&mut symbols, AffineExpr::symbol) } else { (&mut dims, AffineExpr::dim) };
-                replacements[position] = value.constant_int(ir).map(AffineExpr::constant).unwrap_or_else(|| {
+                let number = value.constant_int(ir).filter(|_| drops_constants);
+                replacements[position] = number.map(AffineExpr::constant).unwrap_or_else(|| {
                     *known.entry((value, is_symbol)).or_insert_with(|| {
                         list.push(value);
                         leaf(list.len() as u32 - 1)

@@ -164,11 +164,12 @@ pub(super) fn truncate_widened(op: TruncF, b: &mut Builder) -> Option<()> {
     skip::<ExtF>(*op, b)
 }
 
-/// An integer goes to the narrower format directly, if the first step did not round.
+/// An integer goes to the narrower format directly, if the first step did not round. Formats of less than 16 bits can be
+/// reached only from other floats.
 pub(super) fn truncate_converted(op: TruncF, b: &mut Builder) -> Option<()> {
     let conversion = op.input(b).op(b).filter(|earlier| earlier.is::<SIToFP>(b) || earlier.is::<UIToFP>(b))?;
-    let original = conversion.operand(b, 0);
-    if op.roundingmode(b).is_some() || !converts_exactly(original.ty(b), format(op.input(b), b)?) {
+    let (original, is_tiny) = (conversion.operand(b, 0), width(op.out(b), b) < 16);
+    if is_tiny || op.roundingmode(b).is_some() || !converts_exactly(original.ty(b), format(op.input(b), b)?) {
         return None;
     }
     let direct = emit(b, conversion.def(b), op.out(b).ty(b), &[original]);

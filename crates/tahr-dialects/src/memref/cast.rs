@@ -98,10 +98,16 @@ pub(super) fn sharper_cast_source(memref: Value, ir: &Ir) -> Option<Value> {
 /// A canonicalisation for ops that only reach into their memrefs: it makes them use what those were cast from.
 /// An operand that is stored as an element stays as it is.
 pub fn absorb_casts(op: Op, b: &mut Builder) -> Option<()> {
+    absorb_casts_if(op, b, |_| true)
+}
+
+/// The same for an op that cannot take every memref: `suits` says which types it can.
+pub(crate) fn absorb_casts_if(op: Op, b: &mut Builder, suits: fn(Type) -> bool) -> Option<()> {
     let operands = op.operands(b);
     let is_element = |value: Value| operands.iter().any(|other| other.ty(b).element() == Some(value.ty(b)));
     let (position, source) = operands.iter().enumerate().find_map(|(position, &operand)| {
-        ranked_cast_source(operand, b).filter(|_| !is_element(operand)).map(|source| (position, source))
+        let source = ranked_cast_source(operand, b)?;
+        (suits(source.ty(b)) && !is_element(operand)).then_some((position, source))
     })?;
     b.set_operand(op, position, source);
     Some(())

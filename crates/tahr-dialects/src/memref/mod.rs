@@ -18,6 +18,7 @@ mod view_like;
 pub use access::{Copy, Load, Prefetch, Store};
 pub use alloc::{Alloc, Alloca, Dealloc, Realloc};
 pub use atomic::{AtomicRMW, AtomicYield, GenericAtomicRMW};
+pub(crate) use cast::absorb_casts_if;
 use cast::replace_by_cast;
 pub use cast::{AssumeAlignment, Cast, DistinctObjects, MemorySpaceCast, absorb_casts, cast_to, is_castable};
 pub use dma::{DmaStart, DmaWait};

@@ -8,7 +8,7 @@ use tahr_ir::{
 
 use super::cast::sharper_cast_source;
 use super::layout::{STRIDED, facts, view_type};
-use super::{Alloc, Alloca, DIALECT, Load, Reshape, SubView, View, ViewLike, absorb_casts, ranked};
+use super::{Alloc, Alloca, DIALECT, Load, Reshape, SubView, View, ViewLike, absorb_casts_if, ranked};
 use crate::arith::IndexCast;
 use crate::mixed::{self, Mixed};
 
@@ -24,7 +24,7 @@ ops! {
         format: "attr-dict $source `,` $index `:` type($source)",
         names: "dim",
         fold: fold_dim,
-        canonicalize: [absorb_casts, read_reshaped_size],
+        canonicalize: [measure_before_cast, read_reshaped_size],
         interfaces: [Speculation(|op, ir| Dim(op).dimension(ir).is_some())],
     }
 
@@ -85,6 +85,11 @@ fn fold_dim(op: Dim, ir: &Ir, _: &[Option<Attr>]) -> Option<Folded> {
         DYNAMIC => Some(given_sizes(source, ir)?[dimension].into()),
         size => Some(Attr::index(size).into()),
     }
+}
+
+/// An unranked memref may have been cast from one of rank 0, if the `dim` then never runs.
+fn measure_before_cast(op: Dim, b: &mut Builder) -> Option<()> {
+    absorb_casts_if(*op, b, |ty| WITH_DIMENSIONS.accepts(ty))
 }
 
 /// The load goes right after the reshape, since the buffer with the shape may change later. It must be in bounds

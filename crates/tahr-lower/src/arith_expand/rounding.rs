@@ -1,17 +1,18 @@
 //! `arith.truncf` in another mode than to nearest with ties to even: the result of that, or its neighbour.
 
 use tahr_dialects::arith::{self, FloatPredicate, IntPredicate, RoundingMode};
-use tahr_ir::{Builder, Float, Value};
+use tahr_ir::{Builder, Float, Type, Value};
 
-use super::{compare_with, has_constants, to_bits, with_constant};
+use super::{compare_with, convert_float, has_constants, to_bits, with_constant};
 
 /// The result of `op`, if it has such a mode and its format has infinities.
 pub(super) fn in_direction(op: arith::TruncF, b: &mut Builder) -> Option<Value> {
     let mode = op.roundingmode(b).filter(|&mode| mode != RoundingMode::ToNearestEven)?;
-    let (exact, ty) = (op.input(b), op.out(b).ty(b));
+    let (input, ty) = (op.input(b), Some(op.out(b).ty(b)).filter(|&ty| has_constants(ty))?);
     let kind =
         ty.scalar().as_float().filter(|&kind| kind.width() <= 64 && Float::infinity(kind, false).is_infinite())?;
-    let wide = Some(exact.ty(b)).filter(|&wide| has_constants(wide) && wide.scalar().width() >= Some(32))?;
+    let exact = if input.ty(b).scalar().width()? < 32 { convert_float(b, input, Type::f32()) } else { input };
+    let wide = exact.ty(b);
 
     let nearest = arith::TruncF::emit(b, ty, exact);
     let (bits, rounded) = (to_bits(b, nearest), arith::ExtF::emit(b, wide, nearest));
