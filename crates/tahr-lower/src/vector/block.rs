@@ -66,6 +66,13 @@ struct Piece {
     mask: Option<Value>,
 }
 
+/// Whether a row of the vector type `ty` lies in memory as neighbouring elements of `memref` do. Lanes are packed, but an
+/// element takes a power of two of bytes, so for `i1` or `i24` it does not. Scalable rows can be moved in no other way.
+pub(super) fn holds_rows(memref: Type, ty: Type) -> bool {
+    let has_no_padding = ty.scalar().width().is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
+    has_unit_stride(memref) && !memref.scalar().is_vector() && (has_no_padding || ty.is_scalable())
+}
+
 /// `index + step`.
 pub(super) fn advance(b: &mut Builder, index: Value, step: i64) -> Value {
     if step == 0 {
@@ -78,9 +85,8 @@ pub(super) fn advance(b: &mut Builder, index: Value, step: i64) -> Value {
 impl Block {
     /// Whether the pieces are rows.
     pub fn has_rows(&self, ir: &Ir) -> bool {
-        let base = self.base.ty(ir);
         let ends_with_last = self.axes.last().is_some_and(|axis| axis.dim + 1 == self.corner.len());
-        ends_with_last && !base.scalar().is_vector() && has_unit_stride(base)
+        ends_with_last && holds_rows(self.base.ty(ir), self.ty)
     }
 
     /// Whether some lanes may be left out.

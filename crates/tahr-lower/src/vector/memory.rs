@@ -1,13 +1,11 @@
 //! Loads, stores, gathers and scatters of several rows, or of lanes that are not neighbours in memory.
 
 use smallvec::smallvec;
-use tahr_dialects::vector::{
-    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, has_unit_stride,
-};
+use tahr_dialects::vector::{CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store};
 use tahr_ir::{Builder, Ir, Type, Value};
 use tahr_rewrite::Values;
 
-use super::block::{Axis, Block, Guards, advance};
+use super::block::{Axis, Block, Guards, advance, holds_rows};
 use super::lanes::{from_rows, map_rows, outer_sizes, row, sizes};
 use super::rearrange::with_rows;
 use crate::positions::row_major;
@@ -15,7 +13,7 @@ use crate::positions::row_major;
 /// The block that spans the trailing dimensions of `base`, unless one access can move it.
 fn trailing_block(ir: &Ir, base: Value, corner: &[Value], ty: Type, mask: Option<Value>) -> Option<Block> {
     let (memref, rank) = (base.ty(ir), sizes(ty).len());
-    let is_contiguous = rank <= 1 && (has_unit_stride(memref) || ty.element_count() == Some(1));
+    let is_contiguous = rank <= 1 && (holds_rows(memref, ty) || ty.element_count() == Some(1));
     let axes = (corner.len().checked_sub(rank)?..corner.len()).map(|dim| Axis { dim, may_overrun: false }).collect();
     let block = Block { base, corner: corner.to_vec(), axes, ty, mask, guards: Guards::Masks };
     (!is_contiguous && !memref.scalar().is_vector() && block.is_supported(ir)).then_some(block)

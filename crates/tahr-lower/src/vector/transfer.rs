@@ -2,19 +2,18 @@
 
 use smallvec::smallvec;
 use tahr_dialects::arith::Select;
-use tahr_dialects::vector::{Broadcast, Mask, Transfer, TransferRead, has_unit_stride};
+use tahr_dialects::vector::{Broadcast, Mask, Transfer, TransferRead};
 use tahr_ir::{Builder, DYNAMIC, Ir, Op, Type};
 use tahr_rewrite::Values;
 
-use super::block::{Axis, Block, Guards};
+use super::block::{Axis, Block, Guards, holds_rows};
 use super::lanes::{sizes, strides, view};
 use super::masks::both;
 
 /// Whether a transfer moves a vector of at most the given rank straight from or to contiguous rows.
 pub(super) fn is_plain(transfer: &Transfer, ir: &Ir, rank: i64) -> bool {
-    let base = transfer.base.ty(ir);
-    let has_rows = transfer.is_minor_identity() && has_unit_stride(base) && !base.scalar().is_vector();
-    has_rows && sizes(transfer.vector.ty(ir)).len() as i64 <= rank
+    let ty = transfer.vector.ty(ir);
+    transfer.is_minor_identity() && holds_rows(transfer.base.ty(ir), ty) && sizes(ty).len() as i64 <= rank
 }
 
 /// Whether constants show that `count` elements from the corner on lie inside a dimension of the memref.
