@@ -2,7 +2,8 @@
 
 use std::slice;
 
-use tahr_ir::{Builder, Diagnostic, Ir, Location, Result, Value};
+use tahr_dialects::math::Recipe;
+use tahr_ir::{Builder, Diagnostic, Float, FloatKind, Ir, Location, Result, Value};
 
 use super::operand::{Meaning, Operand, check_limits};
 use crate::dialect::shapes::{named_axes, shape_of};
@@ -23,9 +24,9 @@ enum Builtin {
 const BUILTINS: [(&str, Builtin); 15] = [
     ("transpose", Builtin::Transpose),
     ("relu", Builtin::Elementwise(build::unary::<Relu>, |x| if x <= 0.0 { 0.0 } else { x })),
-    ("exp", Builtin::Elementwise(build::unary::<Exp>, f64::exp)),
+    ("exp", Builtin::Elementwise(build::unary::<Exp>, |x| follow(Recipe::Exp, x))),
     ("sqrt", Builtin::Elementwise(build::unary::<Sqrt>, f64::sqrt)),
-    ("log", Builtin::Elementwise(build::unary::<Log>, f64::ln)),
+    ("log", Builtin::Elementwise(build::unary::<Log>, |x| follow(Recipe::Log, x))),
     ("ge", Builtin::Ge),
     ("row_sum", Builtin::Reduce(Reduction::Sum, 1)),
     ("row_max", Builtin::Reduce(Reduction::Max, 1)),
@@ -37,6 +38,11 @@ const BUILTINS: [(&str, Builtin); 15] = [
     ("permute", Builtin::Permute),
     ("contract", Builtin::Contract),
 ];
+
+/// What compiled code gives for an element of a tensor. The C library's last bit may differ from that.
+fn follow(recipe: Recipe, x: f64) -> f64 {
+    recipe.evaluate(Float::from_f64(FloatKind::F64, x)).expect("there is a recipe for f64").to_f64()
+}
 
 pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
     BUILTINS.iter().map(|entry| entry.0)
