@@ -24,6 +24,37 @@ pub(crate) fn fill_region(b: &mut Builder, region: Region, types: &[Type], fill:
     fill(&mut b.at_end(block), &arguments);
 }
 
+/// The accessors of a loop whose body takes a counter and then the carried values.
+macro_rules! for_accessors {
+    () => {
+        /// The block that repeats.
+        pub fn body(self, ir: &Ir) -> Block {
+            $crate::structured::body(self.region(ir), ir)
+        }
+
+        /// The counter.
+        pub fn induction_variable(self, ir: &Ir) -> Value {
+            self.body(ir).arguments(ir)[0]
+        }
+
+        /// The carried values, as the body sees them.
+        pub fn iter_args(self, ir: &Ir) -> &[Value] {
+            &self.body(ir).arguments(ir)[1..]
+        }
+
+        /// The yield that ends the body.
+        pub fn terminator(self, ir: &Ir) -> Op {
+            $crate::structured::end(self.body(ir), ir)
+        }
+
+        /// The carried values, as the body hands them on.
+        pub fn yielded(self, ir: &Ir) -> &[Value] {
+            self.terminator(ir).operands(ir)
+        }
+    };
+}
+pub(crate) use for_accessors;
+
 /// Checks that `found` and `wanted` agree in number and types. The names complete "its ...".
 pub(crate) fn check_types_agree(
     op: Op,

@@ -12,7 +12,7 @@ use super::roles::check_roles;
 use super::simplify::maps;
 use super::{AppliedMap, DIALECT, control_syntax as syntax};
 use crate::arith::AtomicRmwKind;
-use crate::structured::{body, check_branches, check_types_agree, end, fill_region};
+use crate::structured::{body, check_branches, check_types_agree, fill_region, for_accessors};
 
 ops! {
     /// Runs its body from the greatest result of the lower map, in steps of a positive number, while the counter is
@@ -143,30 +143,7 @@ impl For {
         ]
     }
 
-    /// The block that repeats.
-    pub fn body(self, ir: &Ir) -> Block {
-        body(self.region(ir), ir)
-    }
-
-    /// The counter.
-    pub fn induction_variable(self, ir: &Ir) -> Value {
-        self.body(ir).arguments(ir)[0]
-    }
-
-    /// The carried values, as the body sees them.
-    pub fn iter_args(self, ir: &Ir) -> &[Value] {
-        &self.body(ir).arguments(ir)[1..]
-    }
-
-    /// The `affine.yield` that ends the body.
-    pub fn terminator(self, ir: &Ir) -> Op {
-        end(self.body(ir), ir)
-    }
-
-    /// The carried values, as the body hands them on.
-    pub fn yielded(self, ir: &Ir) -> &[Value] {
-        self.terminator(ir).operands(ir)
-    }
+    for_accessors!();
 
     /// The number of rounds, if the bounds are numbers and the counter does not wrap on its way past the upper one.
     pub fn trip_count(self, ir: &Ir) -> Option<u64> {

@@ -1,10 +1,10 @@
 //! Arithmetic, comparison and selection.
 
-use tahr_ir::interfaces::Speculation;
-use tahr_ir::{Attr, Directive, Folded, Ir, Op, Property, Result, Value, ensure};
+use tahr_ir::{Attr, Directive, Folded, Ir, Property, Result, Value, ensure};
 
 use super::types::constraints::{BOOLS, FLOATS, INTS, INTS_OR_PTRS, VALUE, bools_like, lanes};
 use super::{Alloca, DIALECT, FCmpPredicate, FastMath, ICmpPredicate, Overflow, Zero};
+use crate::arith::{SIGNED_DIVISION, UNSIGNED_DIVISION};
 
 tahr_ir::ops! {
     family Integer {
@@ -22,8 +22,8 @@ tahr_ir::ops! {
         properties: { isExact?: () },
         format: "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($res)",
     }
-    family Unsigned { interfaces: [Speculation(|op, ir| has_safe_divisor(op, ir, false))] }
-    family Signed { interfaces: [Speculation(|op, ir| has_safe_divisor(op, ir, true))] }
+    family Unsigned { interfaces: [UNSIGNED_DIVISION] }
+    family Signed { interfaces: [SIGNED_DIVISION] }
     family Fast { properties: { fastmathFlags: FastMath = FastMath::NONE }, traits: [Pure] }
     family Float: Fast {
         operands: { lhs: FLOATS, rhs: FLOATS },
@@ -128,11 +128,6 @@ macro_rules! quoted {
 
 const ICMP_PREDICATE: Directive = quoted!(ICmpPredicate);
 const FCMP_PREDICATE: Directive = quoted!(FCmpPredicate);
-
-fn has_safe_divisor(op: Op, ir: &Ir, signed: bool) -> bool {
-    let divisor = op.operand(ir, 1).constant(ir).and_then(|divisor| divisor.uniform()?.as_int());
-    divisor.is_some_and(|divisor| !(divisor.is_zero() || signed && divisor.is_all_ones()))
-}
 
 fn verify_select(op: Select, ir: &Ir) -> Result {
     let (condition, ty) = (op.condition(ir).ty(ir), op.res(ir).ty(ir));

@@ -4,7 +4,7 @@ use tahr_ir::{Block, Builder, IBig, Int, Ir, Op, Type, Value};
 
 use super::{Condition, For, Forall, If, Parallel, Reduce, While, Yield};
 use crate::mixed::{self, Mixed};
-use crate::structured::{body, end, fill_region};
+use crate::structured::{body, end, fill_region, for_accessors};
 
 impl For {
     /// Creates a whole loop. `fill` gets the induction variable and the carried values, and gives those of the next
@@ -27,30 +27,7 @@ impl For {
         op
     }
 
-    /// The block that repeats.
-    pub fn body(self, ir: &Ir) -> Block {
-        body(self.region(ir), ir)
-    }
-
-    /// The counter.
-    pub fn induction_variable(self, ir: &Ir) -> Value {
-        self.body(ir).arguments(ir)[0]
-    }
-
-    /// The carried values, as the body sees them.
-    pub fn iter_args(self, ir: &Ir) -> &[Value] {
-        &self.body(ir).arguments(ir)[1..]
-    }
-
-    /// The `scf.yield` that ends the body.
-    pub fn terminator(self, ir: &Ir) -> Op {
-        end(self.body(ir), ir)
-    }
-
-    /// The carried values, as the body hands them on.
-    pub fn yielded(self, ir: &Ir) -> &[Value] {
-        self.terminator(ir).operands(ir)
-    }
+    for_accessors!();
 
     /// The number of rounds, if constants decide it and the counter does not wrap on its way past the upper bound.
     pub fn trip_count(self, ir: &Ir) -> Option<u64> {

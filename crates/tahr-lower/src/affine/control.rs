@@ -2,10 +2,11 @@
 
 use tahr_dialects::arith::{self, AndI, CmpI, IntPredicate, MaxSI, MinSI};
 use tahr_dialects::{affine, scf};
-use tahr_ir::{Builder, Constraint, Op, Result, Type, ensure};
+use tahr_ir::{Builder, Constraint, Op, Result, ensure};
 use tahr_rewrite::Values;
 
 use super::{Expressions, owned};
+use crate::scf::ensure_dimension;
 
 /// Replaces an op that has regions, and their terminators.
 pub(super) fn lower(b: &mut Builder, op: Op) -> Result {
@@ -66,14 +67,8 @@ fn lower_parallel(b: &mut Builder, op: affine::Parallel) -> Result<Op> {
         upper.push(group(1, to).extremum(b, MinSI::emit)?);
     }
     let mut steps: Values = op.steps(b).iter().map(|&step| arith::index(b, step)).collect();
-    // A box of no dimensions has one point, and `scf.parallel` needs a dimension.
-    if steps.is_empty() {
-        let (body, location) = (op.body(b), b.location);
-        b.add_argument(body, Type::index(), location);
-        lower.push(arith::index(b, 0));
-        steps.push(arith::index(b, 1));
-        upper.push(steps[0]);
-    }
+    let body = op.body(b);
+    ensure_dimension(b, body, [&mut lower, &mut upper, &mut steps]);
     let (types, kinds) = (b.types(op.results(b)), op.reduction_kinds(b).collect::<Vec<_>>());
     let mut inits = Values::new();
     for (kind, &ty) in kinds.iter().zip(&types) {
@@ -81,7 +76,7 @@ fn lower_parallel(b: &mut Builder, op: affine::Parallel) -> Result<Op> {
         let unfit = || op.error(b, format_args!("cannot be lowered: arith cannot reduce {ty} by '{}'", kind.word()));
         inits.push(identity.ok_or_else(unfit)?);
     }
-    let old = op.body(b).last(b).expect("a loop that verifies has its terminator");
+    let old = body.last(b).expect("a loop that verifies has its terminator");
     let values = Values::from(old.operands(b));
     let reduce = scf::Reduce::build(&mut Builder::before(b, old), &values, values.len());
     b.erase(old);

@@ -80,15 +80,20 @@ pub(super) fn forall_to_nest(b: &mut Builder, op: Forall) -> Result<Vec<For>> {
     Ok(replace_by_nest(b, *op, bounds, Values::new(), op.body(b), |_, _| Values::new()))
 }
 
-pub(super) fn forall_to_parallel(b: &mut Builder, op: Forall) -> Result {
-    let ([mut lower, mut upper, mut step], body, location) = (forall_bounds(b, op)?, op.body(b), b.location);
-    // A box of no dimensions has one point, and `scf.parallel` needs a dimension.
+/// A box of no dimensions has one point, and `scf.parallel` needs a dimension.
+pub(crate) fn ensure_dimension(b: &mut Builder, body: Block, [lower, upper, step]: [&mut Values; 3]) {
     if step.is_empty() {
+        let location = b.location;
         b.add_argument(body, Type::index(), location);
         lower.push(arith::index(b, 0));
         step.push(arith::index(b, 1));
         upper.push(step[0]);
     }
+}
+
+pub(super) fn forall_to_parallel(b: &mut Builder, op: Forall) -> Result {
+    let ([mut lower, mut upper, mut step], body) = (forall_bounds(b, op)?, op.body(b));
+    ensure_dimension(b, body, [&mut lower, &mut upper, &mut step]);
     let new = Parallel::build(b, &[], &lower, &upper, &step, &[]);
     let (region, mapping, old_end) = (new.region(b), op.attr(b, "mapping"), terminator(body, b));
     b.append_block(region, body);

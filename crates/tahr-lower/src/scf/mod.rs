@@ -3,6 +3,7 @@
 mod loops;
 mod to_cf;
 
+pub(crate) use loops::ensure_dimension;
 use tahr_ir::{Builder, Op, OpView, Result};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 

@@ -2,7 +2,7 @@
 
 use tahr_dialects::cf::{self, Edge};
 use tahr_dialects::llvm::{self, FuncType, Linkage};
-use tahr_ir::{Attr, Builder, Dense, InsertPoint, Op, Traits, Type, Value};
+use tahr_ir::{Attr, Builder, Dense, InsertPoint, Op, Type, Value};
 use tahr_rewrite::{Conversion, Converter, OptionDef, PassDef, Values};
 
 use super::func::{copy_attributes, declare};
@@ -95,10 +95,7 @@ fn switch(op: cf::Switch, b: &mut Builder, c: &mut Converter) -> Option<()> {
 /// Converts `first` and the assertions after it in its block: from the end, so that each op moves only once.
 /// In a region that takes one block, they must wait until the op around it is lowered.
 fn assertions(first: cf::Assert, b: &mut Builder, c: &mut Converter, failure: Failure) -> Option<()> {
-    let (parent, region) = (first.parent(b)?, first.parent_region(b)?);
-    if parent.def(b).terminator.is_some() || parent.has(b, Traits::SingleBlock) || region.is_graph(b) {
-        return None;
-    }
+    let region = first.parent_region(b).filter(|&region| super::takes_branches(region, b))?;
     let rest = std::iter::successors(Some(*first), |op| op.next(b));
     let all: Vec<cf::Assert> = rest.filter_map(|op| op.cast(b)).collect();
     let mut failures = Vec::new();

@@ -14,7 +14,7 @@ pub mod types;
 pub(crate) mod ub;
 pub(crate) mod vector;
 
-use tahr_ir::Result;
+use tahr_ir::{Ir, Op, Region, Result, Traits};
 use tahr_rewrite::{Conversion, Job, OptionDef, PassDef};
 
 /// An interface of a dialect, with which it joins `--convert-to-llvm`: it adds the patterns for its ops.
@@ -52,4 +52,10 @@ fn run(job: &mut Job, populate: impl FnOnce(&mut Conversion)) -> Result {
     let mut conversion = Conversion::new(types::convert_type);
     populate(&mut conversion);
     conversion.run(job)
+}
+
+/// Whether an op of `region` may become several blocks.
+fn takes_branches(region: Region, ir: &Ir) -> bool {
+    let takes_blocks = |parent: Op| parent.def(ir).terminator.is_none() && !parent.has(ir, Traits::SingleBlock);
+    region.parent(ir).is_some_and(takes_blocks) && !region.is_graph(ir)
 }

@@ -2,8 +2,10 @@
 
 use tahr_dialects::llvm;
 use tahr_dialects::memref::{AllocaScope, AtomicRMW, GenericAtomicRMW, Reshape};
-use tahr_ir::{Block, Builder, Ir, Op, Traits};
+use tahr_ir::{Block, Builder, Ir, Op};
 use tahr_rewrite::Converter;
+
+use crate::to_llvm::takes_branches;
 
 fn becomes_blocks(op: Op, ir: &Ir) -> bool {
     op.is::<GenericAtomicRMW>(ir)
@@ -15,7 +17,7 @@ fn becomes_blocks(op: Op, ir: &Ir) -> bool {
 /// Gives the block up to `op`, which has no terminator yet, and a new one that starts with `op`.
 pub(super) fn split_before(op: Op, b: &mut Builder, c: &mut Converter) -> Option<(Block, Block)> {
     let (head, parent) = (op.block(b)?, op.parent(b)?);
-    if parent.has(b, Traits::SingleBlock) || parent.def(b).terminator.is_some() || op.parent_region(b)?.is_graph(b) {
+    if !takes_branches(op.parent_region(b)?, b) {
         let why =
             format!("becomes several blocks, which '{}' cannot hold; lower that to branches first", parent.name(b));
         return c.fail(op.error(b, why));

@@ -11,6 +11,7 @@ use super::views::{replace_by_descriptor, source_of};
 use super::{blocks, in_space};
 use crate::memref::geometry::{Geometry, LLVM};
 use crate::to_llvm::descriptor::{Descriptor, Unranked};
+use crate::to_llvm::elementwise::resize;
 use crate::to_llvm::offsets;
 use crate::to_llvm::types::pointer_type;
 
@@ -57,11 +58,7 @@ fn memory_space_cast(op: MemorySpaceCast, b: &mut Builder, c: &mut Converter) ->
 fn load_size(b: &mut Builder, shape: &Descriptor, dimension: Value) -> Value {
     let address = shape.address_in_bounds(b, &[dimension]);
     let size = llvm::Load::emit(b, shape.element(), address);
-    match shape.element().width() {
-        Some(64) => size,
-        Some(..64) => llvm::SExt::emit(b, Type::i64(), size),
-        _ => llvm::Trunc::emit(b, Type::i64(), size),
-    }
+    resize(b, size, Type::i64(), true)
 }
 
 fn reshape_to_ranked(op: Reshape, b: &mut Builder, c: &mut Converter) -> Option<()> {

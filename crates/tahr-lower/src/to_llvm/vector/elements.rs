@@ -11,6 +11,7 @@ use tahr_ir::{Builder, Type, Value};
 use tahr_rewrite::Converter;
 
 use super::row_result;
+use crate::to_llvm::elementwise::split_pair;
 use crate::vector::{lane_numbers, row_length, sizes};
 
 /// Where a part of a vector lies: a static position in the arrays, and for a scalar its lane.
@@ -166,6 +167,6 @@ pub(super) fn scalable_interleave(op: Interleave, b: &mut Builder, c: &mut Conve
 pub(super) fn scalable_deinterleave(op: Deinterleave, b: &mut Builder, c: &mut Converter) -> Option<()> {
     let (_, source) = (row_result(*op, b, c)?, c.value(b, op.source(b))?);
     let pair = llvm::VectorDeinterleave2::emit(b, source);
-    let halves = [0, 1].map(|half| ExtractValue::emit(b, pair, vec![half]));
+    let halves = split_pair(b, pair);
     c.replace(b, op, &halves)
 }

@@ -10,6 +10,7 @@ use tahr_rewrite::{Converter, Values};
 
 use super::elements::splat;
 use crate::to_llvm::descriptor::{Descriptor, Parts};
+use crate::to_llvm::elementwise::resize;
 use crate::to_llvm::offsets;
 use crate::vector::sizes;
 
@@ -47,11 +48,7 @@ impl Access {
         let mut lanes = c.value(b, offsets)?;
         if !has_unit_stride(memref) {
             let (ty, stride) = (lanes.ty(b).with_scalar(Type::i64()), self.descriptor.stride(b, memref.rank()? - 1));
-            lanes = match lanes.ty(b).scalar().width()? {
-                ..64 => llvm::SExt::emit(b, ty, lanes),
-                64 => lanes,
-                _ => llvm::Trunc::emit(b, ty, lanes),
-            };
+            lanes = resize(b, lanes, ty, true);
             let stride = offsets::value(b, stride);
             let strides = splat(b, ty, stride);
             lanes = llvm::Mul::emit(b, lanes, strides);
