@@ -98,7 +98,7 @@ pub fn split(list: &[Mixed]) -> (Vec<Value>, DenseI64) {
 }
 
 /// Makes static the values of `list` that are constants and that `allowed` accepts, and says whether there were any.
-pub fn fold_constants(list: &mut [Mixed], ir: &Ir, allowed: impl Fn(i64) -> bool) -> bool {
+pub(crate) fn fold_constants(list: &mut [Mixed], ir: &Ir, allowed: impl Fn(i64) -> bool) -> bool {
     let mut changed = false;
     for index in list.iter_mut().filter(|index| index.as_value().is_some()) {
         if let Some(number) = index.constant(ir).filter(|&number| allowed(number)) {
@@ -122,7 +122,7 @@ pub fn verify(op: impl Into<Op>, ir: &Ir, what: &str, values: &[Value], statics:
 }
 
 /// Takes a list between `open` and `close`, and gives its two parts.
-pub fn parse(p: &mut Parser, open: &str, close: &str) -> Result<(Vec<Operand>, DenseI64)> {
+fn parse(p: &mut Parser, open: &str, close: &str) -> Result<(Vec<Operand>, DenseI64)> {
     let mut operands = Vec::new();
     let statics = p.list(open, close, |p| {
         if p.at_operand() {
@@ -138,7 +138,7 @@ pub fn parse(p: &mut Parser, open: &str, close: &str) -> Result<(Vec<Operand>, D
 }
 
 /// Writes a list between `open` and `close`.
-pub fn print(p: &mut Printer, open: &str, close: &str, values: &[Value], statics: &[i64]) {
+pub(crate) fn print(p: &mut Printer, open: &str, close: &str, values: &[Value], statics: &[i64]) {
     p.list(open, close, merge(values, statics), |p, index| match index {
         Mixed::Static(number) => p.integer(number),
         Mixed::Dynamic(value) => p.value(value),

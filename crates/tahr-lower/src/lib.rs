@@ -1,4 +1,4 @@
-//! Conversions between Tahr's dialects, each a pass under MLIR's name.
+//! Conversions between Tahr's dialects, as passes. Those that MLIR has too go by its names.
 #![forbid(unsafe_code)]
 
 mod affine;

@@ -46,11 +46,6 @@ pub fn tensor(shape: &[i64]) -> Type {
     Type::tensor(shape, Type::f64())
 }
 
-/// A shape as the language writes it: `2x?`.
-pub fn show(shape: &[i64]) -> String {
-    Shown(shape).to_string()
-}
-
 /// A constant from its elements in row-major order.
 ///
 /// # Panics

@@ -8,7 +8,7 @@ mod language;
 mod lower;
 mod outline;
 
-pub use aliases::{LOWER_ASSERT_TO_STDERR, SCF_TO_CF_REVERSE, SET_FASTMATH};
+use aliases::{LOWER_ASSERT_TO_STDERR, SCF_TO_CF_REVERSE, SET_FASTMATH};
 pub use dialect::*;
 pub use language::{Purpose, translate};
 pub use lower::CONVERT_TO_AFFINE;

@@ -51,7 +51,7 @@ ops! {
 }
 
 /// Whether `memref.cast` can turn the one type into the other.
-pub fn is_castable(from: Type, to: Type) -> bool {
+pub(super) fn is_castable(from: Type, to: Type) -> bool {
     let is_alike = from.is_memref()
         && to.is_memref()
         && from.element() == to.element()

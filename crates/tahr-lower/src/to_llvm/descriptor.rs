@@ -156,7 +156,7 @@ fn field_positions(count: usize) -> impl Iterator<Item = Vec<i64>> {
 }
 
 /// The types of the arguments as which a memref of the type `ty`, ranked or not, is passed to a function.
-pub fn field_types(ty: Type) -> Option<Vec<Type>> {
+pub(super) fn field_types(ty: Type) -> Option<Vec<Type>> {
     convert_type(ty).filter(|_| ty.is_memref())?;
     Some(match ty.rank() {
         Some(rank) => [vec![pointer_type(ty)?; 2], vec![Type::i64(); 1 + 2 * rank]].concat(),
@@ -164,14 +164,14 @@ pub fn field_types(ty: Type) -> Option<Vec<Type>> {
     })
 }
 
-/// The fields of `descriptor`, which stands for a memref of the type `ty`, in the order of [`field_types`].
+/// The fields of `descriptor`, which stands for a memref of the type `ty`, as a function takes them.
 pub fn unpack(b: &mut Builder, ty: Type, descriptor: Value) -> Vec<Value> {
     let count = ty.rank().map_or(2, |rank| 3 + 2 * rank);
     field_positions(count).map(|position| ExtractValue::emit(b, descriptor, position)).collect()
 }
 
 /// The descriptor, ranked or not, that has `fields` in the order of [`field_types`].
-pub fn pack(b: &mut Builder, fields: &[Value]) -> Value {
+pub(super) fn pack(b: &mut Builder, fields: &[Value]) -> Value {
     let ty = match fields.len() {
         2 => unranked_descriptor_type(),
         count => descriptor_type(fields[0].ty(b), (count - 3) / 2),
@@ -207,49 +207,49 @@ impl Unranked {
     }
 
     /// Makes room on the stack for a descriptor of some rank, and leaves it unwritten.
-    pub fn on_stack(b: &mut Builder, rank: Value) -> Self {
+    pub(super) fn on_stack(b: &mut Builder, rank: Value) -> Self {
         let words = word_count(b, rank);
         let words = offsets::value(b, words);
         Self { rank, pointer: llvm::alloca(b, Type::i64(), words).res(b) }
     }
 
     /// How many bytes the ranked descriptor takes.
-    pub fn byte_count(self, b: &mut Builder) -> Value {
+    pub(super) fn byte_count(self, b: &mut Builder) -> Value {
         let words = word_count(b, self.rank);
         let bytes = offsets::mul(b, words, WORD.into());
         offsets::value(b, bytes)
     }
 
     /// Copies the ranked descriptor to `pointer`, and gives the memref that lies there.
-    pub fn copy_to(self, b: &mut Builder, pointer: Value) -> Self {
+    pub(super) fn copy_to(self, b: &mut Builder, pointer: Value) -> Self {
         let bytes = self.byte_count(b);
         llvm::Memcpy::build(b, pointer, self.pointer, bytes, false);
         Self { pointer, ..self }
     }
 
     /// The address of the pointer that the allocator gave.
-    pub fn allocated_address(self) -> Value {
+    pub(super) fn allocated_address(self) -> Value {
         self.pointer
     }
 
     /// The address of the pointer from which the offset counts.
-    pub fn aligned_address(self, b: &mut Builder) -> Value {
+    pub(super) fn aligned_address(self, b: &mut Builder) -> Value {
         self.word(b, ALIGNED.into())
     }
 
     /// The address of the offset.
-    pub fn offset_address(self, b: &mut Builder) -> Value {
+    pub(super) fn offset_address(self, b: &mut Builder) -> Value {
         self.word(b, OFFSET.into())
     }
 
     /// The address of a dimension's size.
-    pub fn size_address(self, b: &mut Builder, dimension: Mixed) -> Value {
+    pub(super) fn size_address(self, b: &mut Builder, dimension: Mixed) -> Value {
         let position = offsets::add(b, dimension, SIZES.into());
         self.word(b, position)
     }
 
     /// The address of a dimension's stride.
-    pub fn stride_address(self, b: &mut Builder, dimension: Mixed) -> Value {
+    pub(super) fn stride_address(self, b: &mut Builder, dimension: Mixed) -> Value {
         let position = offsets::add(b, self.rank.into(), dimension);
         self.size_address(b, position)
     }

@@ -161,7 +161,6 @@ struct Reducer<'a> {
 }
 
 impl Reducer<'_> {
-    /// A maximum starts at an infinity, so it must not promise that it meets none.
     fn start(&self, b: &mut Builder) -> Value {
         arith::float(b, Type::f64(), if self.kind == Reduction::Max { f64::NEG_INFINITY } else { 0.0 })
     }
@@ -169,6 +168,7 @@ impl Reducer<'_> {
     fn take_in(&self, b: &mut Builder, partial: Value, at: &Point) -> Value {
         let element = self.writer.element(b, at);
         match self.kind {
+            // It takes no flags: it starts at an infinity, so it must not promise that it meets none.
             Reduction::Max => arith::MaximumF::emit(b, partial, element),
             _ => apply(b, Function::Arithmetic(Arithmetic::Add), self.flags, partial, element),
         }
