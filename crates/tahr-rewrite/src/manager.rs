@@ -2,6 +2,7 @@
 //!
 //! Nested passes get each of their ops copied into an arena of its own. That is what lets them run in parallel with no
 //! lock, and what makes their result the same on any number of threads. It also keeps their side tables small.
+//! The rare op that is not whole without its surroundings is worked on where it stands.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
@@ -70,6 +71,19 @@ impl Report {
     }
 }
 
+/// The op that a step runs on.
+#[derive(Clone, Copy)]
+struct Root {
+    op: Op,
+    /// Whether the program has ops around it, which a copy does not show.
+    is_nested: bool,
+}
+
+/// Whether a copy of an op that is isolated from above verifies with nothing around it.
+fn can_stand_alone(ir: &Ir, op: Op) -> bool {
+    op.operands(ir).is_empty() && op.successors(ir).is_empty() && op.def(ir).parents.is_empty()
+}
+
 /// How to run pipelines.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -111,7 +125,7 @@ impl<'a> PassManager<'a> {
     /// After an error the module may be half changed.
     pub fn run(&self, pipeline: &Pipeline, module: &mut Module, report: &mut Report) -> Result {
         for step in pipeline.grouped() {
-            self.step(&step, &mut module.ir, module.root, report)?;
+            self.step(&step, &mut module.ir, Root { op: module.root, is_nested: false }, report)?;
             if module.ir.op_capacity() > 3 * module.ir.live_ops() + 4096 {
                 module.compact();
             }
@@ -119,10 +133,10 @@ impl<'a> PassManager<'a> {
         Ok(())
     }
 
-    fn step(&self, step: &Step, ir: &mut Ir, root: Op, report: &mut Report) -> Result {
+    fn step(&self, step: &Step, ir: &mut Ir, root: Root, report: &mut Report) -> Result {
         match step {
             Step::Pass(pass, options) => self.pass(pass, options, ir, root, report),
-            Step::Nested(anchor, inner) => self.nested(anchor, inner, ir, root, report),
+            Step::Nested(anchor, inner) => self.nested(anchor, inner, ir, root.op, report),
         }
     }
 
@@ -153,36 +167,44 @@ impl<'a> PassManager<'a> {
         // Only this many copies exist at once.
         const BATCH: usize = 256;
         let (grouped, mut errors) = (pipeline.grouped(), Vec::new());
+        let run = |ir: &mut Ir, op: Op, report: &mut Report| {
+            let steps = if op.has(ir, Traits::FunctionLike) { &pipeline.0 } else { &grouped };
+            steps.iter().try_for_each(|step| self.step(step, ir, Root { op, is_nested: true }, report))
+        };
         for batch in self.targets(anchor, ir, root)?.chunks(BATCH) {
             let work = |&op: &Op| {
-                let (mut own, mut report) = (Ir::default(), Report::default());
-                let copy = own.import(ir, op);
-                let steps = if op.has(ir, Traits::FunctionLike) { &pipeline.0 } else { &grouped };
-                let result = steps.iter().try_for_each(|step| self.step(step, &mut own, copy, &mut report));
-                (result.map(|()| (own, copy)), report)
+                can_stand_alone(ir, op).then(|| {
+                    let (mut own, mut report) = (Ir::default(), Report::default());
+                    let copy = own.import(ir, op);
+                    (run(&mut own, copy, &mut report).map(|()| (own, copy)), report)
+                })
             };
             let done: Vec<_> = if self.parallel && batch.len() > 1 {
                 batch.par_iter().map(work).collect()
             } else {
                 batch.iter().map(work).collect()
             };
-            for (&original, (result, own_report)) in batch.iter().zip(done) {
-                report.absorb(own_report);
-                match result {
-                    Ok((own, copy)) => {
-                        let changed = ir.import(&own, copy);
-                        ir.insert(changed, InsertPoint::Before(original));
-                        let results = changed.results(ir).to_vec();
-                        ir.replace(original, &results);
+            for (&original, copied) in batch.iter().zip(done) {
+                let result = match copied {
+                    Some((result, own_report)) => {
+                        report.absorb(own_report);
+                        result.map(|(own, copy)| {
+                            let changed = ir.import(&own, copy);
+                            ir.insert(changed, InsertPoint::Before(original));
+                            let results = changed.results(ir).to_vec();
+                            ir.replace(original, &results);
+                        })
                     }
-                    Err(more) => errors.extend(more.0),
-                }
+                    None => run(ir, original, report),
+                };
+                errors.extend(result.err().into_iter().flat_map(|more| more.0));
             }
         }
         Diagnostics(errors).into_result()
     }
 
-    fn pass(&self, pass: &'static PassDef, options: &[String], ir: &mut Ir, root: Op, report: &mut Report) -> Result {
+    fn pass(&self, pass: &'static PassDef, options: &[String], ir: &mut Ir, root: Root, report: &mut Report) -> Result {
+        let Root { op: root, is_nested } = root;
         let (name, location) = (pass.name, root.location(ir));
         if pass.scope == Scope::Module && !root.has(ir, Traits::SymbolTable) {
             return Err(root
@@ -197,7 +219,8 @@ impl<'a> PassManager<'a> {
         }
 
         let start = Instant::now();
-        let mut job = Job { context: self.context, ir, root, pass, options, report, trace: self.trace_rewrites };
+        let (context, trace) = (self.context, self.trace_rewrites);
+        let mut job = Job { context, ir, root, is_nested, pass, options, report, trace };
         let outcome = catch_unwind(AssertUnwindSafe(|| (pass.run)(&mut job)));
         report.add_time(name, start.elapsed());
         outcome.map_err(|_| {

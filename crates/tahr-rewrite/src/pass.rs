@@ -144,6 +144,8 @@ pub struct Job<'a> {
     pub ir: &'a mut Ir,
     /// The op to work on.
     pub root: Op,
+    /// Whether the program has ops around `root`, even if this arena has none.
+    pub(crate) is_nested: bool,
     pub(crate) pass: &'static PassDef,
     /// The value of each option, in the order of the definition.
     pub(crate) options: &'a [String],

@@ -3,6 +3,7 @@
 
 use tahr_ir::constraints::ANY;
 use tahr_ir::{Context, DialectDef, Module, OpView, Type, TypeKind};
+use tahr_rewrite::transforms::{CSE, SYMBOL_DCE};
 use tahr_rewrite::{Conversion, Greedy, PassDef, PassManager, Passes, Pipeline, Report, Types};
 
 static DIALECT: DialectDef = DialectDef::new("toy").ops(&[OPS]);
@@ -11,6 +12,18 @@ tahr_ir::ops! {
     op Body = "toy.body" {
         regions: { body },
         traits: [IsolatedFromAbove, NoTerminator, SingleBlock],
+        format: "$body attr-dict",
+    }
+    op Cell = "toy.cell" {
+        operands: { value: ANY },
+        regions: { body },
+        traits: [IsolatedFromAbove, NoTerminator, SingleBlock],
+        format: "$value `:` type($value) $body attr-dict",
+    }
+    op Part = "toy.part" {
+        regions: { body },
+        traits: [IsolatedFromAbove, NoTerminator, SingleBlock],
+        parents: ["toy.body"],
         format: "$body attr-dict",
     }
     op Swap = "toy.swap" {
@@ -75,7 +88,7 @@ static PANIC: PassDef = PassDef::new("panic", "", |_| panic!("on purpose"));
 fn run(pipeline: &str, text: &str) -> Result<String, String> {
     let (mut context, mut passes) = (Context::new(), Passes::default());
     context.register(&DIALECT);
-    passes.register([&FLATTEN, &CIRCLE, &BREAK, &PANIC]);
+    passes.register([&FLATTEN, &CIRCLE, &BREAK, &PANIC, &CSE, &SYMBOL_DCE]);
     let (mut module, pipeline) =
         (Module::parse(&context, text, "toy.mlir").unwrap(), Pipeline::parse(&passes, pipeline).unwrap());
     PassManager::new(&context)
@@ -130,4 +143,30 @@ fn a_faulty_pass_is_named_for_each_op_in_order() {
     assert_eq!(lines, (0..40).map(|copy| 6 * copy + 4).collect::<Vec<_>>());
     assert!(errors.contains("the pass 'break' left this IR"));
     assert!(run("panic", PROGRAM).unwrap_err().ends_with("internal error in the pass 'panic'"));
+}
+
+#[test]
+fn passes_nest_on_ops_that_need_their_surroundings() {
+    let program = "toy.body {
+    ^start(%x: i8):
+      toy.cell %x : i8 { ^start(%y: i8): %dead = toy.swap %y : i8 }
+      toy.part { ^start(%y: i8): %dead = toy.swap %y : i8 }
+      %outside = toy.swap %x : i8
+    }";
+    let text = run("toy.body(any(cse))", program).unwrap();
+    assert!(text.contains("toy.cell %arg0") && text.contains("%0 = toy.swap %arg0"), "{text}");
+    assert_eq!(text.matches("toy.swap").count(), 1, "{text}");
+}
+
+#[test]
+fn a_nested_pass_keeps_the_symbols_that_the_outer_module_may_name() {
+    let program = r#"
+        module @open {
+          module @kept attributes {sym_visibility = "nested"} {}
+          module @dead attributes {sym_visibility = "private"} {}
+        }
+        module @closed attributes {sym_visibility = "private"} { module @dead attributes {sym_visibility = "nested"} {} }
+        module { module @dead attributes {sym_visibility = "nested"} {} }"#;
+    let text = run("builtin.module(builtin.module(symbol-dce))", program).unwrap();
+    assert!(text.contains("@kept") && !text.contains("@dead"), "{text}");
 }

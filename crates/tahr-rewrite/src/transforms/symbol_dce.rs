@@ -4,21 +4,22 @@ use rustc_hash::FxHashSet;
 use tahr_ir::{Ir, Op, SymbolTables, Traits};
 
 use super::scopes::{is_private, resolve_path};
-use crate::PassDef;
+use crate::{Job, PassDef};
 
 /// Erases the private symbols that cannot be reached from public ones.
 pub static SYMBOL_DCE: PassDef =
     PassDef::new("symbol-dce", "Erases private symbols that nothing live refers to", |job| {
-        erase_dead_symbols(job.ir, job.root, |_, _| true);
+        erase_dead_symbols(job, |_, _| true);
         Ok(())
     })
     .on_module();
 
-/// Erases the dead symbols inside `root` that `may_erase` accepts. Those that it rejects count as live.
-pub(super) fn erase_dead_symbols(ir: &mut Ir, root: Op, may_erase: impl Fn(&Ir, Op) -> bool) {
+/// Erases the dead symbols inside the job's op that `may_erase` accepts. Those that it rejects count as live.
+pub(super) fn erase_dead_symbols(job: &mut Job, may_erase: impl Fn(&Ir, Op) -> bool) {
+    let (ir, root) = (&mut *job.ir, job.root);
     let (mut tables, mut candidates, mut referenced) = (SymbolTables::default(), Vec::new(), FxHashSet::default());
     // Each live op whose references are still to be followed, with its table, and whether that is hidden from outside.
-    let mut pending = vec![(root, root, root.block(ir).is_none())];
+    let mut pending = vec![(root, root, !job.is_nested || root.symbol_name(ir).is_none())];
     let mut hidden_tables = FxHashSet::default();
     let is_candidate = |op: Op, is_hidden: bool| {
         op.has(ir, Traits::Symbol)

@@ -37,7 +37,7 @@ pub static INLINE: PassDef = PassDef::new("inline", "Replaces calls by the bodie
     let mut canonicalizer = Greedy::default();
     canonicalizer.canonicalize = true;
     let simplify = |job: &mut Job| {
-        erase_dead_symbols(job.ir, job.root, is_definition);
+        erase_dead_symbols(job, is_definition);
         simplifies && canonicalizer.run(job)
     };
     simplify(job);
@@ -48,7 +48,7 @@ pub static INLINE: PassDef = PassDef::new("inline", "Replaces calls by the bodie
         }
         simplify(job);
     }
-    erase_dead_symbols(job.ir, job.root, is_definition);
+    erase_dead_symbols(job, is_definition);
     Ok(())
 })
 .on_module()
