@@ -1,20 +1,13 @@
 //! Cutting branches and blocks.
 
-use rustc_hash::FxHashSet;
 use tahr_ir::interfaces::{Branch, Inlinable};
-use tahr_ir::{Block, Builder, Context, InsertPoint, Ir, Module, Op, OpState, Region};
+use tahr_ir::{Builder, Context, InsertPoint, Ir, Module, Op, OpState};
 
 use crate::search::{Cut, last_to_first};
 use crate::values::{any_at, release};
 
 fn branches(module: &Module) -> impl Iterator<Item = Op> {
     last_to_first(module).filter(|op| !op.successors(&module.ir).is_empty())
-}
-
-fn erase_unreachable(ir: &mut Ir, region: Region) {
-    let reached: FxHashSet<Block> = region.reverse_post_order(ir).into_iter().collect();
-    let unreached: Vec<_> = region.blocks(ir).filter(|block| !reached.contains(block)).collect();
-    unreached.into_iter().for_each(|block| ir.erase_block(block));
 }
 
 /// All ways out of a branch but one.
@@ -25,7 +18,7 @@ pub(crate) fn choose_successors(module: &Module) -> Vec<Cut> {
         let passed = op.successor_operands(ir, position).filter(|_| op.is_unused(ir))?.to_vec();
         jump(&mut Builder::before(ir, op), target, &passed);
         ir.erase(op);
-        erase_unreachable(ir, region);
+        ir.erase_unreachable_blocks(region);
         Some(())
     };
     let ways = |op: Op| (0..op.successors(&module.ir).len()).map(move |position| (op, position));
@@ -45,7 +38,7 @@ pub(crate) fn leave_early(module: &Module) -> Vec<Cut> {
         state.operands = types.into_iter().map(|ty| any_at(context, ir, op, ty)).collect::<Option<_>>()?;
         Builder::before(ir, op).build(state);
         ir.erase(op);
-        erase_unreachable(ir, region);
+        ir.erase_unreachable_blocks(region);
         Some(())
     };
     branches(module).map(|op| Cut::new(op, move |context, ir| apply(op, context, ir))).collect()
@@ -63,7 +56,7 @@ pub(crate) fn merge(module: &Module) -> Vec<Cut> {
         Some(())
     };
     let prune = |op: Op, ir: &mut Ir| {
-        op.regions(ir).to_vec().into_iter().for_each(|region| erase_unreachable(ir, region));
+        op.regions(ir).to_vec().into_iter().for_each(|region| _ = ir.erase_unreachable_blocks(region));
         Some(())
     };
     let has_blocks = |op: &Op| op.regions(&module.ir).iter().any(|region| region.blocks(&module.ir).nth(1).is_some());

@@ -10,7 +10,8 @@ use tahr_ir::{
     Attr, Block, Builder, Folded, InsertPoint, Ir, Op, OpDef, OpView, Pattern, Step, Traits, Type, Value, Walk,
 };
 
-use crate::{Job, Values, simplify_regions};
+use crate::regions::simplify_regions;
+use crate::{Job, Values};
 
 /// A set of patterns, and how hard to apply them. Folding and the removal of dead ops are always on.
 #[derive(Clone)]

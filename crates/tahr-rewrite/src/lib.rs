@@ -16,4 +16,3 @@ pub use greedy::{Greedy, fold};
 pub use manager::{PassManager, Report, Selection};
 pub use pass::{Job, OptionDef, PassDef};
 pub use pipeline::{Passes, Pipeline, PipelineError};
-pub use regions::{erase_unreachable_blocks, simplify_regions};

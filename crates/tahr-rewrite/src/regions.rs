@@ -5,22 +5,14 @@ use tahr_ir::interfaces::Branch;
 use tahr_ir::{Block, Definition, Ir, Op, Region, Traits, Value};
 
 /// Simplifies every region of several blocks inside `root`, and says whether anything changed.
-pub fn simplify_regions(ir: &mut Ir, root: Op) -> bool {
+pub(crate) fn simplify_regions(ir: &mut Ir, root: Op) -> bool {
     let has_branches = |region: &Region| region.entry(ir) != region.last(ir);
     let regions: Vec<_> = root.walk(ir).flat_map(|op| op.regions(ir)).copied().filter(has_branches).collect();
     let mut changed = false;
     for &region in &regions {
-        changed |= region.parent(ir).is_some_and(|op| !op.is_erased(ir)) && erase_unreachable_blocks(ir, region);
+        changed |= region.parent(ir).is_some_and(|op| !op.is_erased(ir)) && ir.erase_unreachable_blocks(region);
     }
     !regions.is_empty() && (erase_dead_arguments(ir, root) || changed)
-}
-
-/// Erases the blocks of `region` that its first block cannot reach, and says whether there were any.
-pub fn erase_unreachable_blocks(ir: &mut Ir, region: Region) -> bool {
-    let reachable: FxHashSet<_> = region.reverse_post_order(ir).into_iter().collect();
-    let dead: Vec<_> = region.blocks(ir).filter(|block| !reachable.contains(block)).collect();
-    dead.iter().for_each(|&block| ir.erase_block(block));
-    !dead.is_empty()
 }
 
 /// Whether `op` matters only through its results.

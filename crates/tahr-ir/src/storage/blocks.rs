@@ -1,5 +1,7 @@
 //! Creating, moving, splitting and erasing blocks and regions.
 
+use rustc_hash::FxHashSet;
+
 use super::{Block, BlockData, Definition, Ir, Op, Owner, Region, RegionData, Value};
 use crate::{InsertPoint, Location, Type};
 
@@ -74,6 +76,14 @@ impl Ir {
             self.erase(op);
         }
         self.unlink_block(block);
+    }
+
+    /// Erases the blocks of `region` that its first block cannot reach, and says whether there were any.
+    pub fn erase_unreachable_blocks(&mut self, region: Region) -> bool {
+        let reachable: FxHashSet<_> = region.reverse_post_order(self).into_iter().collect();
+        let dead: Vec<_> = region.blocks(self).filter(|block| !reachable.contains(block)).collect();
+        dead.iter().for_each(|&block| self.erase_block(block));
+        !dead.is_empty()
     }
 
     /// Moves `op` and all after it into a new block, which follows the old one. The cost is the number of ops moved,
