@@ -2,9 +2,7 @@
 //!
 //! A run keeps nothing for this. After a [broken pass](crate::Report::broken_pass), its caller makes the input again.
 
-use std::fmt::Write;
-
-use tahr_ir::{Context, Diagnostic, Module, PrintOptions, Result};
+use tahr_ir::{Attr, Context, Diagnostic, Location, Module, Parser, PrintOptions, Result};
 
 use crate::{PassManager, Passes, Pipeline, Report};
 
@@ -27,8 +25,9 @@ pub fn write(context: &Context, mut input: Module, pipeline: &Pipeline, broken_p
         Err(_) => rest = pipeline.clone(),
     }
     remove(&mut input);
-    let entries = [("pipeline", quote(&rest.to_string())), ("disable_threading", "false".into())];
-    input.external_resources.push((OWNER, entries.into_iter().chain([("verify_each", "true".into())]).collect()));
+    let quoted = Attr::string(rest.to_string()).to_string();
+    let entries = vec![("pipeline", quoted), ("disable_threading", "false".into()), ("verify_each", "true".into())];
+    input.external_resources.push((OWNER, entries));
     let mut options = PrintOptions::default();
     options.locations = true;
     input.print(options)
@@ -49,28 +48,6 @@ fn remove(module: &mut Module) -> Vec<(&'static str, String)> {
     module.external_resources.extract_if(.., |group| group.0 == OWNER).flat_map(|group| group.1).collect()
 }
 
-fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for byte in text.bytes() {
-        match byte {
-            b' '..=b'~' if byte != b'"' && byte != b'\\' => quoted.push(byte.into()),
-            _ => _ = write!(quoted, "\\{byte:02X}"),
-        }
-    }
-    quoted + "\""
-}
-
 fn unquote(spelling: &str) -> Option<String> {
-    let (mut rest, mut bytes) = (spelling.strip_prefix('"')?.strip_suffix('"')?.bytes(), Vec::new());
-    let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);
-    while let Some(byte) = rest.next() {
-        bytes.push(match (byte == b'\\').then(|| rest.next()) {
-            None => byte,
-            Some(Some(b'n')) => b'\n',
-            Some(Some(b't')) => b'\t',
-            Some(Some(sign @ (b'"' | b'\\'))) => sign,
-            Some(high) => digit(high?)? * 16 + digit(rest.next()?)?,
-        });
-    }
-    String::from_utf8(bytes).ok()
+    String::from_utf8(Parser::new(&Context::new(), spelling, Location::unknown()).string().ok()?).ok()
 }
