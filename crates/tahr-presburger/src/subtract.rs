@@ -19,12 +19,7 @@ impl Relation {
     /// ```
     pub fn subtract(&self, other: &Self, budget: &mut Budget) -> Result<Self, OutOfBudget> {
         let (left, right) = self.matched(other);
-        let mut parts = Vec::new();
-        let _ = for_each_outside(&left.parts, &right.parts, budget, |part| {
-            parts.push(part);
-            ControlFlow::Continue(())
-        })?;
-        Ok(Self { space: left.space.clone(), parts })
+        Ok(Self { space: left.space.clone(), parts: all_outside(&left.parts, &right.parts, budget)? })
     }
 
     /// All other points of the space.
@@ -64,10 +59,7 @@ impl Relation {
     pub fn to_disjoint(&self, budget: &mut Budget) -> Result<Self, OutOfBudget> {
         let mut result = Self::empty(self.space.clone());
         for (index, part) in self.parts.iter().enumerate() {
-            let _ = for_each_outside(std::slice::from_ref(part), &self.parts[..index], budget, |part| {
-                result.parts.push(part);
-                ControlFlow::Continue(())
-            })?;
+            result.parts.extend(all_outside(std::slice::from_ref(part), &self.parts[..index], budget)?);
         }
         Ok(result)
     }
@@ -79,6 +71,19 @@ pub(crate) fn is_covered(
     budget: &mut Budget,
 ) -> Result<bool, OutOfBudget> {
     Ok(for_each_outside(parts, cover, budget, |_| ControlFlow::Break(()))?.is_continue())
+}
+
+fn all_outside(
+    parts: &[Conjunction],
+    holes: &[Conjunction],
+    budget: &mut Budget,
+) -> Result<Vec<Conjunction>, OutOfBudget> {
+    let mut pieces = Vec::new();
+    let _ = for_each_outside(parts, holes, budget, |piece| {
+        pieces.push(piece);
+        ControlFlow::Continue(())
+    })?;
+    Ok(pieces)
 }
 
 /// Visits the pieces of `parts` that lie outside all `holes`. None is empty, and those of one part are disjoint.

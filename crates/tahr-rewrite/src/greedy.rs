@@ -173,6 +173,11 @@ pub fn fold(b: &mut Builder, op: Op) -> Option<Values> {
     Some(values)
 }
 
+/// Whether the constants inside `op` must not move out of it.
+pub(crate) fn keeps_constants(ir: &Ir, op: Op) -> bool {
+    op.has(ir, Traits::IsolatedFromAbove) || !op.def(ir).is_registered()
+}
+
 /// Moves each constant to the top of its function, keeps one of each, and gives all ops that are left, in order.
 fn gather_constants(ir: &mut Ir, root: Op) -> Vec<Op> {
     let (mut walk, mut ops, mut constants) = (Walk::new(root), Vec::new(), Vec::new());
@@ -184,8 +189,7 @@ fn gather_constants(ir: &mut Ir, root: Op) -> Vec<Op> {
             continue;
         };
         let home = homes.last().and_then(|home| home.or_else(|| op.parent_region(ir)?.entry(ir)));
-        let is_boundary = op.has(ir, Traits::IsolatedFromAbove) || !op.def(ir).is_registered();
-        homes.push(home.filter(|_| !is_boundary));
+        homes.push(home.filter(|_| !keeps_constants(ir, op)));
         ops.push(op);
         if let (Some(home), [result]) = (home, op.results(ir)) {
             constants.extend(result.constant(ir).map(|value| (op, home, value)));

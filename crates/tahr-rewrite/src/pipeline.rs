@@ -166,7 +166,7 @@ impl fmt::Display for Pipeline {
     }
 }
 
-/// A test for the characters of `text` in turn, which says whether each is outside all quotes and braces.
+/// A test for the characters of a text in turn, which says whether each is outside all quotes and braces.
 fn outside_brackets() -> impl FnMut(char) -> bool {
     let (mut depth, mut quote) = (0usize, None);
     move |next| {

@@ -96,7 +96,7 @@ impl Printer<'_> {
         }
     }
 
-    /// The op's attributes, with the properties that have no default value, apart from those in `shown`.
+    /// The op's attributes, with the properties that are not at their default, apart from those in `shown`.
     fn remaining_attrs(&self, op: Op, shown: &[&str]) -> SmallVec<[NamedAttr; 4]> {
         let def = op.def(self.ir);
         let properties = def.properties.iter().zip(op.properties(self.ir));

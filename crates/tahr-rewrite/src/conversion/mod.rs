@@ -80,8 +80,7 @@ impl<'p> Conversion<'p> {
 
     /// Converts all inside the job's op, each op before those inside it.
     pub fn run(&self, job: &mut Job) -> Result {
-        let concerns =
-            |def: &OpDef| self.patterns.contains_key(def) || (!self.illegal.is_empty() && self.illegal.contains(def));
+        let concerns = |def: &OpDef| self.patterns.contains_key(def) || self.illegal.contains(def);
         let mut pending: Vec<_> =
             job.root.walk(job.ir).skip(1).filter(|op| concerns(op.def(job.ir))).map(|op| (op, 0)).collect();
         pending.reverse();

@@ -6,11 +6,12 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tahr_ir::interfaces::{Branch, Call, Inlinable, RegionFlow};
+use tahr_ir::interfaces::{Branch, Call, RegionFlow};
 use tahr_ir::{Attr, Block, Builder, Folded, InsertPoint, Ir, Op, OpDef, Region, SymbolTables, Traits, Type, Value};
 
-use super::scopes::{is_private, resolve, walk_with_nearest};
+use super::scopes::{is_definition, is_private, resolve, walk_with_nearest};
 use crate::PassDef;
+use crate::greedy::keeps_constants;
 
 /// Replaces the values that are constant on every path that can run, across blocks, regions and private functions.
 pub static SCCP: PassDef = PassDef::new("sccp", "Propagates constants along the paths that can run", |job| {
@@ -69,8 +70,7 @@ impl<'a> Solver<'a> {
     fn new(ir: &'a Ir, root: Op) -> Self {
         let (mut functions, mut callees) = (FxHashMap::<Op, Function>::default(), FxHashMap::default());
         let mut tables = SymbolTables::default();
-        let is_closed =
-            |op: &Op| op.interface::<Inlinable>(ir).is_some() && is_private(ir, *op) && !op.regions(ir)[0].is_empty(ir);
+        let is_closed = |op: &Op| is_definition(ir, *op) && is_private(ir, *op);
         for (op, scope) in [(root, root)].into_iter().chain(walk_with_nearest(ir, root, Traits::SymbolTable)) {
             let mut callee = op.interface::<Call>(ir).and_then(|call| (call.callee)(op, ir));
             for reference in op.symbol_references(ir) {
@@ -245,9 +245,8 @@ fn replace_constants(ir: &mut Ir, root: Op, facts: &Facts) {
         let outer = op.parent_region(ir).and_then(|region| homes.get(&region).copied());
         let mut values: Vec<(Value, Block)> = Vec::new();
         values.extend(op.results(ir).iter().filter_map(|&result| Some((result, outer?))));
-        let is_boundary = op.has(ir, Traits::IsolatedFromAbove) || !op.def(ir).is_registered();
         for &region in op.regions(ir) {
-            let Some(home) = outer.filter(|_| !is_boundary).or(region.entry(ir)) else { continue };
+            let Some(home) = outer.filter(|_| !keeps_constants(ir, op)).or(region.entry(ir)) else { continue };
             homes.insert(region, home);
             values.extend(region.blocks(ir).flat_map(|block| block.arguments(ir)).map(|&argument| (argument, home)));
         }

@@ -1,5 +1,6 @@
-//! Walking ops while knowing what they are inside, at no cost in the depth of nesting.
+//! What the passes over symbols ask: which table an op is in, at no cost in the depth of nesting, and what names mean there.
 
+use tahr_ir::interfaces::Inlinable;
 use tahr_ir::{Attr, Ir, Op, Step, SymbolTables, Traits, Walk};
 
 /// Each op inside `root`, before its children, with the nearest op around it that has `traits`, or else `root`.
@@ -33,6 +34,11 @@ pub(super) fn resolve_path(ir: &Ir, tables: &mut SymbolTables, scope: Op, refere
 /// The op that a reference stands for in the table `scope`.
 pub(super) fn resolve(ir: &Ir, tables: &mut SymbolTables, scope: Op, reference: Attr) -> Option<Op> {
     resolve_path(ir, tables, scope, reference).get(reference.as_symbol()?.len() - 1).copied()
+}
+
+/// Whether `op` is an [`Inlinable`] function that has a body.
+pub(super) fn is_definition(ir: &Ir, op: Op) -> bool {
+    op.interface::<Inlinable>(ir).is_some() && !op.regions(ir)[0].is_empty(ir)
 }
 
 /// Whether only the ops in a symbol's own table may refer to it.

@@ -11,7 +11,7 @@ use sites::{Site, call_sites};
 use tahr_ir::interfaces::{Call, Inlinable, StackSlot};
 use tahr_ir::{Attr, Ir, Op, SymbolTables, Traits};
 
-use super::scopes::{resolve, walk_with_nearest};
+use super::scopes::{is_definition, resolve, walk_with_nearest};
 use super::symbol_dce::erase_dead_symbols;
 use crate::{Greedy, Job, OptionDef, PassDef};
 
@@ -61,10 +61,6 @@ pub static INLINE: PassDef = PassDef::new("inline", "Replaces calls by the bodie
     OptionDef::integer("max-iterations", "4", "How often to look for the calls that simplifying has made direct"),
     OptionDef::integer("inlining-threshold", "-1", "The largest callee, in percent of its caller's ops; -1 for any"),
 ]);
-
-fn is_definition(ir: &Ir, op: Op) -> bool {
-    op.interface::<Inlinable>(ir).is_some() && !op.regions(ir)[0].is_empty(ir)
-}
 
 /// What matters about a function when it is copied, or copied into.
 #[derive(Clone, Copy)]
