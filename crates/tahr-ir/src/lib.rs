@@ -42,10 +42,11 @@ pub use context::Context;
 pub use custom::{Custom, CustomDef, CustomValue};
 pub use dashu_int::IBig;
 pub use def::{
-    Arity, DenseI32, DenseI64, DialectDef, Directive, Element, Field, FlatSymbol, Folded, I64List, Namer, OpDef,
-    OpView, PartDef, Pattern, Presence, Property, PropertyDef, PropertyKind, Side, SymbolName, Syntax, Traits,
-    TypeConstraint, TypeRule, constraints,
+    Arity, DenseI32, DenseI64, DialectDef, Directive, FlatSymbol, Folded, I64List, Namer, OpDef, OpView, PartDef,
+    Pattern, Presence, Property, PropertyDef, PropertyKind, Side, SymbolName, Syntax, Traits, TypeConstraint,
+    constraints,
 };
+pub(crate) use def::{Element, Field, TypeRule};
 pub use dense::Dense;
 pub use diagnostic::{Diagnostic, Diagnostics, Result, Severity, Sources, suggestion};
 pub use dominance::{Dominance, DominatorTree};
@@ -71,5 +72,5 @@ pub use verify::verify;
 pub mod __private {
     pub use tahr_macros::define_ops;
 
-    pub use crate::def::{parse_case, parse_flags, print_flags, read_property};
+    pub use crate::def::{Element, Field, TypeRule, parse_case, parse_flags, print_flags, read_property};
 }

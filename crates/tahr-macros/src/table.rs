@@ -26,7 +26,7 @@ pub fn table(ir: &TokenStream, op: &Op) -> Result<TokenStream> {
     let rules = op.rules.iter().map(|rule| {
         let (target, source, mirror, map) =
             (rule.target.side(ir), rule.source.side(ir), rule.mirror, optional(&rule.map));
-        quote!(#ir::TypeRule { target: #target, source: #source, map: #map, mirror: #mirror })
+        quote!(#ir::__private::TypeRule { target: #target, source: #source, map: #map, mirror: #mirror })
     });
     lists.push(("type_rules", rules.collect()));
     lists.push(("parents", keys.parents.iter().map(ToTokens::to_token_stream).collect()));

@@ -41,7 +41,7 @@ impl AffineExpr {
     }
 
     /// `(e, c)` if the expression is `e operator c` for a number `c`.
-    pub fn split_constant(self, operator: AffineBinary) -> Option<(Self, i64)> {
+    pub(crate) fn split_constant(self, operator: AffineBinary) -> Option<(Self, i64)> {
         let (lhs, rhs) = self.as_binary(operator)?;
         Some((lhs, rhs.as_constant()?))
     }

@@ -232,7 +232,7 @@ pub struct Pattern {
 pub enum Syntax {
     /// It has only the generic form.
     Generic,
-    /// A compiled assembly format.
+    /// An assembly format, in a form that only [`ops!`](crate::ops) writes.
     Format(&'static [Element]),
     /// Hand-written functions for what follows the op's name.
     Hooks(fn(&mut Parser, &mut OpState) -> Result, fn(Op, &mut Printer)),
@@ -267,7 +267,8 @@ pub struct OpDef {
     pub segments: Option<usize>,
     /// The traits.
     pub traits: Traits,
-    /// How types follow from one another.
+    /// How types follow from one another, in a form that only `ops!` writes.
+    #[doc(hidden)]
     pub type_rules: &'static [TypeRule],
     /// Works out the result types.
     pub infer: Option<Infer>,

@@ -187,7 +187,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes one element of an `array<T: ...>`, and gives its value, or the bits of a float.
-    pub fn dense_array_element(&mut self, element: Type) -> Result<i64> {
+    pub(crate) fn dense_array_element(&mut self, element: Type) -> Result<i64> {
         let literal = self.literal()?;
         if element.width() == Some(1) && literal.token.kind != TokenKind::Word {
             let location = self.file.at(literal.token.line, literal.token.column);

@@ -204,11 +204,6 @@ impl Ir {
         self.ops.len()
     }
 
-    /// How many blocks were ever created here; every [`Block::index`] is smaller.
-    pub fn block_capacity(&self) -> usize {
-        self.blocks.len()
-    }
-
     /// How many values were ever created here; every [`Value::index`] is smaller.
     pub fn value_capacity(&self) -> usize {
         self.values.len()

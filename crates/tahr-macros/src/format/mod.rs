@@ -70,7 +70,7 @@ impl Compiler<'_> {
             Field::OperandTypes => quote!(OperandTypes),
             Field::ResultTypes => quote!(ResultTypes),
         };
-        quote!(#ir::Field::#variant)
+        quote!(#ir::__private::Field::#variant)
     }
 
     /// Whether a space goes before `item`.
@@ -114,7 +114,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        quote!(&[#(#ir::Element::#elements),*])
+        quote!(&[#(#ir::__private::Element::#elements),*])
     }
 
     fn element(&mut self, item: &Item) -> TokenStream {
