@@ -13,6 +13,10 @@ pub(super) fn replace_call(ir: &mut Ir, call: Op, callee: Op, is_straight: bool)
     let (Some(block), Some(region)) = (call.block(ir), call.parent_region(ir)) else {
         return Err("the call is detached");
     };
+    // In a graph region or a block that cannot run, the result might else have to be replaced by itself.
+    if arguments.iter().any(|argument| argument.op(ir) == Some(call)) {
+        return Err("the call takes its own result");
+    }
     let results = ir.types(call.results(ir));
     let mut returns = body.blocks(ir).filter_map(|block| return_of(ir, block));
     if ir.types(&arguments) != ir.types(body.arguments(ir)) || returns.any(|op| ir.types(op.operands(ir)) != results) {
