@@ -40,7 +40,7 @@ const PASSES: &[(&str, &[&str])] = &[
 ];
 
 /// MLIR's own way down.
-const MLIR_LOWERING: &str = "--convert-vector-to-scf --expand-strided-metadata --lower-affine --convert-scf-to-cf \
+const MLIR_LOWERING: &str = "--lower-vector-multi-reduction --convert-vector-to-scf --expand-strided-metadata --lower-affine --convert-scf-to-cf \
     --convert-vector-to-llvm --arith-expand --convert-to-llvm --reconcile-unrealized-casts";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -12,8 +12,8 @@ impl Generator {
         define!(self, ty, "arith.constant {literal} : {ty}")
     }
 
-    fn any_constant(&mut self, ty: Ty) -> Value {
-        let literals: Vec<_> = match ty.lanes.filter(|_| self.random.percent(50)) {
+    pub fn any_constant(&mut self, ty: Ty) -> Value {
+        let literals: Vec<_> = match ty.lanes.filter(|_| ty.rows.is_none() && self.random.percent(50)) {
             Some(lanes) => (0..lanes).map(|_| ty.element.literal(&mut self.random)).collect(),
             None => vec![ty.element.literal(&mut self.random)],
         };
@@ -95,7 +95,7 @@ impl Generator {
         }
     }
 
-    fn leaf(&mut self, ty: Ty) -> Value {
+    pub fn leaf(&mut self, ty: Ty) -> Value {
         let known: Vec<_> = self.scope.values.iter().filter(|value| value.ty == ty).cloned().collect();
         let scalars: Vec<_> = self.scope.values.iter().filter(|value| value.ty.lanes.is_none()).cloned().collect();
         let found = match self.random.below(10) {
@@ -141,6 +141,7 @@ impl Generator {
                 self.convert(&value, ty.element)
             }
             2 if self.has_vectors => self.across_lanes(ty, depth),
+            4 if self.is_wild() && ty == Scalar::Index.into() && self.scope.is_affine => self.affine_value(),
             3 if self.is_wild() && self.has_branches => self.call(ty, depth),
             _ => {
                 let (left, right) = (self.expression(ty, depth), self.random.below(depth + 1));
@@ -181,11 +182,22 @@ impl Generator {
                 let (op, flags) = (self.word("addi muli"), self.word("nsw nuw nsw,nuw"));
                 define!(self, ty, "arith.{op} {left}, {right} overflow<{flags}> : {ty}")
             }
+            4..=6 if ty == Scalar::Index.into() => self.index_op(left, right),
             _ => {
                 let op = self.word("addi addi addi subi subi muli muli xori xori andi ori minsi maxsi minui maxui");
                 self.binary(op, left, right)
             }
         }
+    }
+
+    fn index_op(&mut self, left: &Value, right: &Value) -> Value {
+        if self.random.percent(50) {
+            let op = self.word("add sub mul and or xor maxs maxu mins minu");
+            return define!(self, left.ty, "index.{op} {left}, {right}");
+        }
+        let op = self.word("divs divu rems remu ceildivs ceildivu floordivs shl shrs shru");
+        let small = self.random.pick(&[1, 2, 3, 8, 63]);
+        define!(self, left.ty, "index.{op} {left}, {}", self.constant(left.ty, small))
     }
 
     fn float_op(&mut self, left: &Value, right: &Value) -> Value {
@@ -220,34 +232,5 @@ impl Generator {
         let byte = self.expression(ty.of(I8), 0);
         let small = self.with_constant("shrsi", &byte, 4);
         self.cast("sitofp", &small, ty.element)
-    }
-
-    pub fn vector_of(&mut self, element: Scalar) -> Ty {
-        Ty { element, lanes: Some(self.random.pick(&[1, 2, 3, 4, 4, 5, 8, 8, 11, 16])) }
-    }
-
-    fn across_lanes(&mut self, ty: Ty, depth: usize) -> Value {
-        let source = self.vector_of(ty.element);
-        let (vector, count) = (self.expression(source, depth), source.lanes.unwrap());
-        let lane = self.random.below(count);
-        match (ty.lanes, self.random.percent(50)) {
-            (None, true) => define!(self, ty, "vector.extract {vector}[{lane}] : {ty} from {source}"),
-            (None, false) => {
-                let is_float = ty.element.is_float();
-                let kind = self.word(if is_float {
-                    "minimumf maximumf"
-                } else {
-                    "add mul and or xor minsi maxsi minui maxui"
-                });
-                define!(self, ty, "vector.reduction <{kind}>, {vector} : {source} into {ty}")
-            }
-            (Some(lanes), _) => {
-                let element = self.leaf(ty.element.into());
-                let other =
-                    define!(self, source, "vector.insert {element}, {vector}[{lane}] : {} into {source}", ty.element);
-                let order: Vec<_> = (0..lanes).map(|_| self.random.below(2 * count)).collect();
-                define!(self, ty, "vector.shuffle {vector}, {other} {order:?} : {source}, {source}")
-            }
-        }
     }
 }

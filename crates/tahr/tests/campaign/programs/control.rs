@@ -1,7 +1,7 @@
 //! Loops, branches and calls.
 
-use super::indices::Range;
-use super::types::{BOOL, F32, F64, I32, Scalar, Ty, Value};
+use super::indices::{Index, Range};
+use super::types::{BOOL, F32, F64, I8, I32, I64, Scalar, Ty, Value};
 use super::{Generator, Scope, joined};
 
 /// Makes a loop's body from the carried values, and gives the next ones.
@@ -12,12 +12,12 @@ fn types(values: &[Value]) -> String {
 }
 
 impl Generator {
-    fn fresh(&mut self, like: &[Value]) -> Vec<Value> {
+    pub fn fresh(&mut self, like: &[Value]) -> Vec<Value> {
         like.iter().map(|value| Value { name: self.name(), ty: value.ty }).collect()
     }
 
     /// Writes the ops of a region, its terminator, and its closing brace.
-    fn region(&mut self, terminator: &str, fill: impl FnOnce(&mut Self) -> Vec<Value>) {
+    pub fn region(&mut self, terminator: &str, fill: impl FnOnce(&mut Self) -> Vec<Value>) {
         let outer = self.scope.clone();
         let given = fill(self);
         self.scope = outer;
@@ -32,30 +32,48 @@ impl Generator {
 
     fn counted_loop(&mut self, range: &Range, inits: &[Value], body: &mut Body) -> Vec<Value> {
         let (carried, results) = (self.fresh(inits), self.fresh(inits));
-        let counter = Value { name: self.name(), ty: Scalar::Index.into() };
         let is_affine = self.scope.is_affine && !self.random.percent(self.scf_share);
+        // Some counters are moved below zero or are narrow, and the body undoes that.
+        let is_odd = self.is_wild() && self.random.percent(30);
+        let shift = if is_odd { self.random.pick(&[0, 3, 40]) } else { 0 };
+        let narrowest = if matches!(range.upper[..], [Index::Number(100..)]) { Scalar::Int(16) } else { I8 };
+        let ty = if is_odd && !is_affine { self.random.pick(&[narrowest, I32, I64]) } else { Scalar::Index };
+        let counter = Value { name: self.name(), ty: ty.into() };
+        let [lower, upper] = [&range.lower, &range.upper].map(|bound| -> Vec<_> {
+            bound.iter().cloned().map(|index| if is_odd { index.plus(Index::Number(-shift)) } else { index }).collect()
+        });
         let (dialect, header) = if is_affine {
-            let [lower, upper] = [&range.lower, &range.upper]
-                .map(|bound| self.structure("map", bound, |results| format!("-> ({results})")));
+            let [lower, upper] =
+                [lower, upper].map(|bound| self.structure("map", &bound, |results| format!("-> ({results})")));
             ("affine", format!("max {lower} to min {upper} step {}", range.step))
         } else {
-            let [lower, upper] = [(&range.lower, "maxsi"), (&range.upper, "minsi")].map(|(bound, op)| {
+            let [lower, upper] = [(lower, "maxsi"), (upper, "minsi")].map(|(bound, op)| {
                 let parts: Vec<_> = bound.iter().map(|index| self.computed(index)).collect();
-                parts.into_iter().reduce(|left, right| self.binary(op, &left, &right)).unwrap()
+                let bound = parts.into_iter().reduce(|left, right| self.binary(op, &left, &right)).unwrap();
+                self.convert(&bound, ty)
             });
-            ("scf", format!("{lower} to {upper} step {}", self.constant(Scalar::Index, range.step)))
+            ("scf", format!("{lower} to {upper} step {}", self.constant(ty, range.step)))
         };
+        let suffix = if is_affine { String::new() } else { format!(" : {ty}") };
         let pairs = joined(carried.iter().zip(inits).map(|(own, init)| format!("{own} = {init}")));
         match inits {
-            [] => emit!(self, "{dialect}.for {counter} = {header} {{"),
+            [] => emit!(self, "{dialect}.for {counter} = {header}{suffix} {{"),
             _ => emit!(
                 self,
-                "{} = {dialect}.for {counter} = {header} iter_args({pairs}) -> ({}) {{",
+                "{} = {dialect}.for {counter} = {header} iter_args({pairs}) -> ({}){suffix} {{",
                 joined(&results),
                 types(inits)
             ),
         }
         self.region(&format!("{dialect}.yield"), |this| {
+            let counter = match (is_odd, is_affine) {
+                (false, _) => counter,
+                (true, true) => define!(this, ty, "affine.apply affine_map<(d0) -> (d0 + {shift})>({counter})"),
+                (true, false) => {
+                    let moved = this.with_constant("addi", &counter, shift);
+                    this.convert(&moved, Scalar::Index)
+                }
+            };
             this.scope.counters.push(counter);
             this.scope.is_affine = is_affine;
             body(this, &carried)
@@ -105,7 +123,7 @@ impl Generator {
         self.scope.results.extend(results.into_iter().filter(|result| result.ty.lanes.is_none()));
     }
 
-    fn update(&mut self, own: &Value) -> Value {
+    pub fn update(&mut self, own: &Value) -> Value {
         let depth = self.random.below(3);
         let term = self.expression(own.ty, depth);
         let op = self.word(match own.ty.element {
@@ -130,6 +148,9 @@ impl Generator {
             2 | 3 if may_branch => self.guarded(),
             4 if may_branch => self.choice(),
             5 if may_branch => self.while_loop(),
+            6 if may_branch && self.random.percent(50) => self.edge_loop(),
+            6 if may_branch => self.parallel_reduction(),
+            7 if self.is_wild() && self.text.len() < 6000 => self.on_slice(),
             _ => self.assignment(),
         }
     }

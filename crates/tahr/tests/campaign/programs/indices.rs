@@ -12,14 +12,14 @@ pub enum Index {
     /// `%n` or `%m`.
     Size(usize),
     Sum(Box<Index>, Box<Index>),
-    /// An affine operator, and its constant right side. Only `*` has a left side that may be negative.
+    /// An affine operator, and its constant right side. `computed` takes a negative left side only for `*`.
     Scaled(Box<Index>, &'static str, i64),
 }
 
 use Index::{Counter, Number, Size};
 
 impl Index {
-    fn plus(self, other: Self) -> Self {
+    pub fn plus(self, other: Self) -> Self {
         Self::Sum(self.into(), other.into())
     }
 
@@ -99,6 +99,20 @@ impl Generator {
         let other = self.random.pick(&[second, Size(1), Number(3)]).by("*", -1);
         let index = if self.random.percent(25) { first.by("mod", 2) } else { first.plus(other) };
         (index, self.random.percent(30))
+    }
+
+    /// An index from an affine op, whose divisions may have a negative left side.
+    pub fn affine_value(&mut self) -> Value {
+        let [first, second] = [(); 2].map(|()| {
+            let (counter, factor) = (self.any_counter(), self.random.pick(&[-3, -1, 2]));
+            let sum = counter.by("*", factor).plus(self.random.pick(&[Size(1), Number(-4), Number(5)]));
+            sum.by(self.word("mod floordiv ceildiv"), self.random.pick(&[1, 2, 3, 4, 7]))
+        });
+        let (op, results) = match self.word("apply min max") {
+            "apply" => ("apply", vec![first.plus(second)]),
+            op => (op, vec![first, second]),
+        };
+        define!(self, Scalar::Index, "affine.{op} {}", self.structure("map", &results, |all| format!("-> ({all})")))
     }
 
     pub fn computed(&mut self, index: &Index) -> Value {

@@ -1,7 +1,7 @@
-//! Buffers, the views that overlap them, and accesses.
+//! Buffers and scalar accesses.
 
 use super::indices::{Index, Range};
-use super::types::{BOOL, F32, F64, I64, Scalar, Ty, Value};
+use super::types::{F32, F64, I32, I64, Scalar, Ty, Value};
 use super::{Generator, joined};
 
 #[derive(Clone)]
@@ -10,11 +10,13 @@ pub struct Buffer {
     pub ty: String,
     pub element: Scalar,
     pub sizes: Vec<i64>,
-    /// Whether neighbours along the last axis are neighbours in memory.
-    has_dense_rows: bool,
+    /// The strides that the type states.
+    pub strides: Vec<Option<i64>>,
+    /// Whether two places may be one element.
+    pub overlaps_itself: bool,
 }
 
-fn memref(sizes: &[i64], is_dynamic: bool, element: Scalar, layout: &str) -> String {
+pub fn memref(sizes: &[i64], is_dynamic: bool, element: Scalar, layout: &str) -> String {
     let shape: String = sizes.iter().map(|size| if is_dynamic { "?x".into() } else { format!("{size}x") }).collect();
     format!("memref<{shape}{element}{layout}>")
 }
@@ -38,33 +40,8 @@ impl Generator {
         let (name, ty) = (self.name(), memref(&sizes, is_dynamic, element, ""));
         let open: Vec<_> = sizes.iter().filter(|_| is_dynamic).map(|size| self.constant(Scalar::Index, size)).collect();
         emit!(self, "{name} = memref.{op}({}) : {ty}", joined(open));
-        Buffer { name, ty, element, sizes, has_dense_rows: true }
-    }
-
-    /// A row or a matrix somewhere in `pool`, which is a row with room for two matrices.
-    pub fn view(&mut self, pool: &Buffer) -> Buffer {
-        let (side, sizes) = (self.extent + 2, self.sizes());
-        let strides = match sizes.len() {
-            0 => vec![],
-            1 => vec![self.random.pick(&[1, 1, 1, 2])],
-            _ => self.random.pick(&[vec![side, 1], vec![side, 1], vec![side + 1, 1], vec![1, side], vec![1, 1]]),
-        };
-        let offset = self.random.pick(&[0, 0, 1, 2, 5, side, side + 1, side * (side - 1)]);
-        let is_tame = self.wildness < 50;
-        let stated = |stride: &i64| if *stride == 1 && is_tame { "1".into() } else { String::from("?") };
-        let layout = format!(", strided<[{}], offset: ?>", joined(strides.iter().map(stated)));
-        let exact = memref(&sizes, false, pool.element, &format!(", strided<{strides:?}, offset: {offset}>"));
-        let (first, name) = (self.name(), self.name());
-        let ty = memref(&sizes, self.random.percent(50), pool.element, &layout);
-        emit!(
-            self,
-            "{first} = memref.reinterpret_cast {} to offset: [{offset}], sizes: {sizes:?}, strides: {strides:?} : {} to {exact}",
-            pool.name,
-            pool.ty
-        );
-        emit!(self, "{name} = memref.cast {first} : {exact} to {ty}");
-        let has_dense_rows = strides.last().is_some_and(|stride| stated(stride) == "1");
-        Buffer { name, ty, element: pool.element, sizes, has_dense_rows }
+        let stride = |axis| if axis + 1 == sizes.len() { Some(1) } else { (!is_dynamic).then(|| sizes[1]) };
+        Buffer { name, ty, element, strides: (0..sizes.len()).map(stride).collect(), sizes, overlaps_itself: false }
     }
 
     /// Sets every element, in a perfect nest.
@@ -151,27 +128,9 @@ impl Generator {
         emit!(self, "{dialect}.store {value}, {access}");
     }
 
-    fn place(&mut self, buffer: &Buffer) -> Vec<Index> {
+    pub fn place(&mut self, buffer: &Buffer) -> Vec<Index> {
         let rank = buffer.sizes.len();
         (0..rank).map(|axis| self.subscript(rank - 1 - axis, buffer.sizes[axis])).collect()
-    }
-
-    /// The operands of a transfer, whose lanes past the end of a row are left out. Vectors of narrow bits are packed in
-    /// memory, so only those of whole bytes are moved.
-    fn transfer(&mut self, buffer: &Buffer, ty: Ty) -> Option<(String, String)> {
-        let bits = buffer.element.bits();
-        if ty.lanes.is_none()
-            || !buffer.has_dense_rows
-            || buffer.sizes.is_empty()
-            || bits < 8
-            || !bits.is_power_of_two()
-        {
-            return None;
-        }
-        let subscripts = joined(self.place(buffer).iter().map(|index| self.computed(index)));
-        let mask =
-            if self.random.percent(30) { format!(", {}", self.condition(ty.of(BOOL), 0)) } else { String::new() };
-        Some((format!("{}[{subscripts}]", buffer.name), mask))
     }
 
     /// Reads some buffer, by preference one with the elements of `wanted`.
@@ -180,10 +139,8 @@ impl Generator {
             self.scope.buffers.iter().filter(|buffer| buffer.element == wanted.element).cloned().collect();
         let buffer = self.random.pick(if fitting.is_empty() { &self.scope.buffers } else { &fitting });
         let ty = wanted.of(buffer.element);
-        if let Some((place, mask)) = self.transfer(&buffer, ty) {
-            let padding = buffer.element.literal(&mut self.random);
-            let padding = self.constant(buffer.element, padding);
-            return define!(self, ty, "vector.transfer_read {place}, {padding}{mask} : {}, {ty}", buffer.ty);
+        if ty.lanes.is_some() && buffer.takes_vectors() && (ty.rows.is_none() || buffer.sizes.len() == 2) {
+            return self.load_vector(&buffer, ty);
         }
         let place = self.place(&buffer);
         self.read(&buffer, &place)
@@ -193,12 +150,9 @@ impl Generator {
     pub fn assignment(&mut self) {
         let choices = if self.is_wild() { self.scope.buffers.len() } else { 1 };
         let buffer = self.scope.buffers[(self.target + self.random.below(choices)) % self.scope.buffers.len()].clone();
-        let (depth, vector) = (self.random.pick(&[0, 1, 1, 2, 2, 3]), self.vector_of(buffer.element));
-        if self.has_vectors
-            && let Some((place, mask)) = self.transfer(&buffer, vector)
-        {
-            let value = self.expression(vector, depth);
-            return emit!(self, "vector.transfer_write {value}, {place}{mask} : {vector}, {}", buffer.ty);
+        let depth = self.random.pick(&[0, 1, 1, 2, 2, 3]);
+        if self.has_vectors && buffer.takes_vectors() {
+            return self.store_vector(&buffer, depth);
         }
         let (mut value, place) = (self.expression(buffer.element, depth), self.place(&buffer));
         if let [size] = buffer.sizes[..]
@@ -207,7 +161,14 @@ impl Generator {
         {
             let any = self.expression(Scalar::Index, 0);
             let at = self.with_constant("remui", &any, size);
-            return emit!(self, "memref.store {value}, {}[{at}] : {}", buffer.name, buffer.ty);
+            let (place, ty) = (format!("{value}, {}[{at}]", buffer.name), value.ty);
+            if !matches!(buffer.element, I32 | I64 | F32 | F64) || self.random.percent(60) {
+                return emit!(self, "memref.store {place} : {}", buffer.ty);
+            }
+            let kind =
+                self.word(if ty.element.is_float() { "addf maximumf" } else { "addi maxs minu ori muli assign" });
+            let old = define!(self, ty, "memref.atomic_rmw {kind} {place} : ({ty}, {}) -> {ty}", buffer.ty);
+            return self.scope.values.push(old);
         }
         if self.random.percent(35) {
             let old = self.read(&buffer, &place);

@@ -21,7 +21,11 @@ mod arithmetic;
 mod control;
 mod indices;
 mod memory;
+mod rare_loops;
 mod types;
+mod vector_memory;
+mod vectors;
+mod views;
 
 use std::fmt::Display;
 

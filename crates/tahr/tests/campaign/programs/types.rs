@@ -84,30 +84,40 @@ impl fmt::Display for Scalar {
     }
 }
 
-/// A scalar, or a vector of so many lanes.
+/// A scalar, a vector of so many lanes, or a tile of so many rows of them.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Ty {
     pub element: Scalar,
     pub lanes: Option<usize>,
+    pub rows: Option<usize>,
 }
 
 impl Ty {
     pub fn of(self, element: Scalar) -> Self {
         Self { element, ..self }
     }
+
+    pub fn vector(self, lanes: usize) -> Self {
+        Self { lanes: Some(lanes), rows: None, ..self }
+    }
+
+    pub fn tile(self, rows: usize, lanes: usize) -> Self {
+        Self { lanes: Some(lanes), rows: Some(rows), ..self }
+    }
 }
 
 impl From<Scalar> for Ty {
     fn from(element: Scalar) -> Self {
-        Self { element, lanes: None }
+        Self { element, lanes: None, rows: None }
     }
 }
 
 impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.lanes {
-            Some(lanes) => write!(f, "vector<{lanes}x{}>", self.element),
-            None => self.element.fmt(f),
+        match (self.rows, self.lanes) {
+            (Some(rows), Some(lanes)) => write!(f, "vector<{rows}x{lanes}x{}>", self.element),
+            (_, Some(lanes)) => write!(f, "vector<{lanes}x{}>", self.element),
+            _ => self.element.fmt(f),
         }
     }
 }
