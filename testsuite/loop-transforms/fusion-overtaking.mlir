@@ -19,6 +19,31 @@ func.func @between(%A: memref<4xi32>, %B: memref<4xi32>, %C: memref<4xi32>, %x: 
   return
 }
 
+// The temporary is freed between the loops, and moves into both branches of the test.
+func.func @freed(%A: memref<4xi32>, %B: memref<4xi32>) {
+  %T = memref.alloc() : memref<4xi32>
+  affine.for %i = 0 to 4 {
+    %a = affine.load %A[%i] : memref<4xi32>
+    affine.store %a, %T[%i] : memref<4xi32>
+  }
+  // expected-remark @+1 {{loop fused with an earlier one, behind}}
+  affine.for %i = 0 to 4 {
+    %t = affine.load %T[%i] : memref<4xi32>
+    %twice = arith.addi %t, %t : i32
+    affine.store %twice, %B[%i] : memref<4xi32>
+  }
+  memref.dealloc %T : memref<4xi32>
+  // expected-remark @+1 {{loop fused with an earlier one, behind}}
+  affine.for %i = 0 to 4 {
+    %b = affine.load %B[%i] : memref<4xi32>
+    %square = arith.muli %b, %b : i32
+    affine.store %square, %B[%i] : memref<4xi32>
+  }
+  %all = affine.vector_load %B[0] : memref<4xi32>, vector<4xi32>
+  vector.print %all : vector<4xi32>
+  return
+}
+
 func.func @main() {
   %A = memref.alloca() : memref<4xi32>
   %B = memref.alloca() : memref<4xi32>
@@ -30,5 +55,9 @@ func.func @main() {
   call @between(%A, %B, %A, %one) : (memref<4xi32>, memref<4xi32>, memref<4xi32>, i32) -> ()
   // CHECK-NEXT: ( 1, 1, 1, 1 )
   call @between(%A, %B, %B, %one) : (memref<4xi32>, memref<4xi32>, memref<4xi32>, i32) -> ()
+  // CHECK-NEXT: ( 4, 4, 324, 4 )
+  call @freed(%A, %B) : (memref<4xi32>, memref<4xi32>) -> ()
+  // CHECK-NEXT: ( 4, 4, 324, 4 )
+  call @freed(%A, %A) : (memref<4xi32>, memref<4xi32>) -> ()
   return
 }

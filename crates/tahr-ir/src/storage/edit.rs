@@ -45,6 +45,7 @@ impl Ir {
 
     /// Puts `op` at `point`, taking it out of the block that it is in.
     pub fn insert(&mut self, op: Op, point: InsertPoint) {
+        debug_assert!(!op.is_erased(self), "an erased op cannot be inserted");
         if point == InsertPoint::Before(op) {
             return;
         }

@@ -153,7 +153,7 @@ impl Fuser {
         }
         let loops = group.loops();
         let [_, .., last] = loops[..] else { return };
-        let (early, late): (Vec<(Op, bool)>, Vec<_>) = between[..moved].iter().partition(|pair| pair.1);
+        let (early, mut late): (Vec<(Op, bool)>, Vec<_>) = between[..moved].iter().partition(|pair| pair.1);
         early.into_iter().for_each(|(op, _)| ir.insert(op, InsertPoint::Before(*first)));
         let locations: Vec<_> = loops[1..].iter().map(|op| op.location(ir)).collect();
         // The copy for memrefs that overlap must have the ops that stay behind in their old places.
@@ -161,6 +161,8 @@ impl Fuser {
         let tests = Overlap::sorted([overlaps.clone(), group.overlaps()].concat());
         let outcome = self.version(ir, &all, if overlaps.is_empty() { &[] } else { &tests }).and_then(|()| {
             let after = InsertPoint::after(ir, *last);
+            // A temporary that has moved into the branches took its `memref.dealloc` and `memref.dim` along.
+            late.retain(|(op, _)| !op.is_erased(ir));
             late.into_iter().for_each(|(op, _)| ir.insert(op, after));
             self.merge(ir, group).map(|fused| Transformed::new(fused.loops, tests.len()))
         });
