@@ -2,10 +2,11 @@
 
 use std::ops::BitOr;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tahr_dialects::{arith, func, llvm, memref, vector};
+use rustc_hash::FxHashMap;
+use tahr_dialects::{func, llvm, memref, vector};
 use tahr_ir::interfaces::{Loop, RegionFlow};
 use tahr_ir::{Attr, DYNAMIC, EffectKind, Ir, Op, SymbolTable, Traits, Type, Value};
+use tahr_loops::placement::is_printer;
 
 use crate::dialect::{Schedule, Yield};
 
@@ -173,12 +174,6 @@ pub(crate) fn called_name(ir: &Ir, op: Op) -> Option<&'static str> {
     Some(callee.and_then(Attr::as_symbol)?[0])
 }
 
-/// Whether it is a function of the runtime that only prints its arguments.
-pub(crate) fn is_printer(name: &str) -> bool {
-    const PLAIN: [&str; 10] = ["I64", "U64", "F16", "BF16", "F32", "F64", "Open", "Close", "Comma", "Newline"];
-    name.strip_prefix("print").is_some_and(|rest| rest.starts_with("Memref") || PLAIN.contains(&rest))
-}
-
 fn shows_address(ir: &Ir, op: Op) -> bool {
     let takes = |test: fn(Type) -> bool| op.operands(ir).iter().any(|operand| test(operand.ty(ir)));
     match op.name(ir) {
@@ -191,22 +186,6 @@ fn shows_address(ir: &Ir, op: Op) -> bool {
         }
         _ => false,
     }
-}
-
-/// Whether all that becomes of an address is comparisons, as in a test for null or for overlap.
-pub(crate) fn is_only_compared(ir: &Ir, address: Value) -> bool {
-    const MOST_OPS: usize = 256;
-    let (mut pending, mut seen) = (vec![address], FxHashSet::default());
-    while let Some(value) = pending.pop() {
-        for user in value.users(ir).filter(|user| !user.is::<arith::CmpI>(ir)) {
-            if !(user.name(ir).starts_with("arith.") || user.name(ir) == "affine.apply") || seen.len() > MOST_OPS {
-                return false;
-            } else if seen.insert(user) {
-                pending.extend(user.results(ir));
-            }
-        }
-    }
-    true
 }
 
 /// Whether the op only runs its regions, one after another, so that all ranks can follow it together.

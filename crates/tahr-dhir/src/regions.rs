@@ -5,10 +5,11 @@ use tahr_dialects::affine::For;
 use tahr_dialects::{arith, memref};
 use tahr_ir::{Builder, InsertPoint, Ir, Op, Value};
 use tahr_loops::analysis::{Nest, Symbol, Target};
+use tahr_loops::placement::{gather_globals, is_only_compared, is_printer};
 use tahr_presburger::{Budget, Conjunction, Estimate, Int, Space, VarKind};
 
 use crate::dialect::{Mode, Part};
-use crate::facts::{Facts, Survey, called_name, is_only_compared, is_printer};
+use crate::facts::{Facts, Survey, called_name};
 
 const STEPS_FOR_A_PART: u64 = 50_000;
 
@@ -17,17 +18,7 @@ const MOST_PARTS: usize = 128;
 
 /// Moves the ops that name a global out of `unit`, so that its parts can name it too.
 pub(crate) fn hoist_globals(ir: &mut Ir, unit: Op) {
-    let named: Vec<_> = unit.walk(ir).filter(|&op| op != unit && op.is::<memref::GetGlobal>(ir)).collect();
-    let mut first = rustc_hash::FxHashMap::default();
-    for op in named {
-        let kept = *first.entry(op.attr(ir, "name")).or_insert(op.result(ir));
-        if kept == op.result(ir) {
-            ir.detach(op);
-            ir.insert(op, InsertPoint::Before(unit));
-        } else {
-            ir.replace(op, &[kept]);
-        }
-    }
+    gather_globals(ir, unit, |_| InsertPoint::Before(unit));
 }
 
 /// Finds the parts that `roots` touch, which are `unit` itself or the ops of its block.

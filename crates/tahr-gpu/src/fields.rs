@@ -38,7 +38,3 @@ pub(crate) fn dictionary(p: &mut Parser) -> Result<Attr> {
 pub(crate) fn is_list_of(attr: Attr, test: impl Fn(Attr) -> bool) -> bool {
     attr.as_array().is_some_and(|elements| elements.iter().all(|&element| test(element)))
 }
-
-pub(crate) fn is_dictionary_list(attr: Attr) -> bool {
-    is_list_of(attr, |element| element.as_dictionary().is_some())
-}

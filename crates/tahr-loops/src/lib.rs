@@ -7,6 +7,8 @@ mod fast_math;
 mod hoist;
 mod linear;
 mod parallelize;
+#[doc(hidden)]
+pub mod placement;
 mod queries;
 mod raise;
 mod registers;

@@ -10,12 +10,13 @@ mod scf;
 pub mod to_llvm;
 mod vector;
 
+pub use affine::LOWER_AFFINE;
 use tahr_rewrite::PassDef;
 
 /// Every pass of this crate.
 pub static PASSES: &[&PassDef] = &[
     &affine::EXPAND_INDEX_OPS,
-    &affine::LOWER_AFFINE,
+    &LOWER_AFFINE,
     &arith_expand::PASS,
     &math::expand::PASS,
     &math::funcs::PASS,

@@ -4,6 +4,7 @@ mod part;
 mod syntax;
 
 pub(crate) use part::{Mode, Part, parts_of, set_parts};
+use tahr_dialects::func::is_dictionary_list;
 use tahr_ir::constraints::ANY;
 use tahr_ir::interfaces::Loop;
 use tahr_ir::{
@@ -186,10 +187,6 @@ pub(crate) fn unwrap(ir: &mut Ir, wrapper: Op) {
     ir.erase(end);
     ir.inline_block(block, InsertPoint::Before(wrapper), &[]);
     ir.erase(wrapper);
-}
-
-fn is_dictionary_list(attr: Attr) -> bool {
-    attr.as_array().is_some_and(|list| list.iter().all(|entry| entry.as_dictionary().is_some()))
 }
 
 fn verify_schedule(op: Schedule, ir: &Ir) -> Result {

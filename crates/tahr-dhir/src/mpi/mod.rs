@@ -6,6 +6,7 @@ mod waves;
 use calls::Runtime;
 use tahr_dialects::{arith, func, memref, scf};
 use tahr_ir::{Attr, Builder, InsertPoint, Ir, Module, Op, OpView, Result, Traits, Type, Value, ensure};
+use tahr_loops::placement::OFFLOAD;
 use tahr_rewrite::{Job, PassDef};
 
 use crate::Cluster;
@@ -18,9 +19,6 @@ pub(crate) static DHIR_TO_MPI: PassDef =
     PassDef::new("dhir-to-mpi", "Lowers schedules and tasks to calls of the MPI runtime", run)
         .on_module()
         .options(&[ENTRY]);
-
-/// Marks the `scf.if` around a task whose node has a GPU.
-const OFFLOAD: &str = "tahr.offload";
 
 fn run(job: &mut Job) -> Result {
     let (cluster, survey) = (Cluster::of(job.ir, job.root)?, Survey::new(job.ir, job.root, job.text("entry")));

@@ -11,7 +11,7 @@ use super::DIALECT;
 use super::applied::check_inputs;
 use super::roles::check_dimensions;
 use super::simplify::maps;
-use crate::memref::{absorb_casts, absorb_casts_if};
+use crate::memref::{absorb_casts, absorb_casts_if, parse_choice};
 use crate::structured::parse_error;
 use crate::vector::has_unit_stride;
 
@@ -225,13 +225,6 @@ fn verify_access(op: Op, ir: &Ir) -> Result {
         ensure!(vector.element() == memref.element(), op, ir, "needs {vector} and {memref} to have one element type");
     }
     Ok(())
-}
-
-/// Takes `, yes` or `, no`.
-fn parse_choice(p: &mut Parser, yes: &str, no: &str) -> Result<Attr> {
-    p.expect(",")?;
-    let is_yes = p.eat(yes);
-    if is_yes || p.eat(no) { Ok(Attr::bool(is_yes)) } else { Err(p.expected(format_args!("'{yes}' or '{no}'"))) }
 }
 
 fn parse_prefetch(p: &mut Parser, state: &mut OpState) -> Result {

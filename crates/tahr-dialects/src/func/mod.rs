@@ -134,7 +134,8 @@ impl Func {
     }
 }
 
-fn is_dictionary_list(attr: Attr) -> bool {
+/// Whether an attribute has the form of a function's `arg_attrs` or `res_attrs`.
+pub fn is_dictionary_list(attr: Attr) -> bool {
     attr.as_array().is_some_and(|list| list.iter().all(|entry| entry.as_dictionary().is_some()))
 }
 

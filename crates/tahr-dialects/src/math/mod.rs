@@ -4,7 +4,9 @@ mod algebra;
 mod folds;
 mod recipe;
 
-pub use recipe::{Operation, Recipe, Step};
+pub use recipe::Recipe;
+#[doc(hidden)]
+pub use recipe::{Operation, Step};
 use tahr_ir::constraints::{BOOL_LIKE, FLOAT_LIKE, SIGNLESS_OR_INDEX_LIKE};
 use tahr_ir::{DialectDef, Ir, Result, ensure, ops};
 

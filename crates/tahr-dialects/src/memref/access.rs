@@ -84,7 +84,7 @@ fn copy_without_casts(op: Copy, b: &mut Builder) -> Option<()> {
 }
 
 /// Takes `, yes` or `, no`.
-fn parse_choice(p: &mut Parser, yes: &str, no: &str) -> Result<Attr> {
+pub(crate) fn parse_choice(p: &mut Parser, yes: &str, no: &str) -> Result<Attr> {
     p.expect(",")?;
     let chosen = p.eat(yes);
     if chosen || p.eat(no) { Ok(Attr::bool(chosen)) } else { Err(p.expected(format_args!("'{yes}' or '{no}'"))) }

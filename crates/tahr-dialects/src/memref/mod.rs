@@ -15,6 +15,7 @@ mod slice;
 mod subview;
 mod view_like;
 
+pub(crate) use access::parse_choice;
 pub use access::{Copy, Load, Prefetch, Store};
 pub use alloc::{Alloc, Alloca, Dealloc, Realloc};
 pub use atomic::{AtomicRMW, AtomicYield, GenericAtomicRMW};

@@ -1,5 +1,6 @@
 //! Functions of the device, and the simple ops inside them.
 
+use tahr_dialects::func::is_dictionary_list;
 use tahr_ir::constraints::ANY;
 use tahr_ir::function::{parse_signature, print_signature};
 use tahr_ir::{
@@ -9,7 +10,6 @@ use tahr_ir::{
 
 use super::attributions::{self, WORKGROUP_COUNT};
 use super::{AddressSpace, DIALECT, has_three_sizes};
-use crate::fields::is_dictionary_list;
 
 /// The attribute that marks a function as one that the host may launch.
 pub const KERNEL: &str = "gpu.kernel";

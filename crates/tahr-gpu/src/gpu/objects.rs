@@ -114,7 +114,7 @@ impl Custom for KernelMetadata {
                     if name == "metadata" {
                         kernel.metadata = Some(fields::dictionary(p)?);
                     } else {
-                        let list = |attr| fields::is_dictionary_list(attr).then_some(attr);
+                        let list = |attr| tahr_dialects::func::is_dictionary_list(attr).then_some(attr);
                         kernel.arg_attrs = Some(fields::attr(p, "a list of dictionaries", list)?);
                     }
                     Ok(())

@@ -16,7 +16,8 @@ mod strides;
 mod support;
 
 use tahr_dialects::func;
-use tahr_ir::{Ir, Op, Result};
+use tahr_ir::{InsertPoint, Ir, Op, Result};
+use tahr_loops::placement::{OFFLOAD, gather_globals};
 use tahr_rewrite::{Job, OptionDef, PassDef};
 
 pub(crate) static PASS: PassDef =
@@ -54,7 +55,9 @@ fn run(job: &mut Job) -> Result {
     tahr_loops::analysis::infer_no_alias(job.ir, job.root);
     let mut has_launches = false;
     for function in functions(job.ir, job.root) {
-        roots::gather_globals(job.ir, function);
+        // Each global is to be one root.
+        let entry = function.regions(job.ir)[0].entry(job.ir).expect("it has a body");
+        gather_globals(job.ir, function, |ir| InsertPoint::start(ir, entry));
         for nest in select::nests(job, function, options) {
             let location = nest.root.location(job.ir);
             match kernel::launch(job.ir, &nest, options) {
@@ -74,11 +77,8 @@ fn run(job: &mut Job) -> Result {
     job.delegate(crate::lowering("lower-affine"), &[])
 }
 
-/// Marks a task of a cluster's node that has a GPU. The other nodes, which skip it, must never call the driver.
-const MARK: &str = "tahr.offload";
-
 fn marked_around(ir: &Ir, op: Op) -> Option<Op> {
-    op.ancestors(ir).take(DEEPEST_LAUNCH).find(|outer| outer.attr(ir, MARK).is_some())
+    op.ancestors(ir).take(DEEPEST_LAUNCH).find(|outer| outer.attr(ir, OFFLOAD).is_some())
 }
 
 /// The functions of `module` that have a body.

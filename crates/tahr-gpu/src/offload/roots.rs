@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tahr_dialects::memref;
-use tahr_ir::{Definition, EffectKind, InsertPoint, Ir, Op, Step, Traits, Type, Value, Walk, function};
+use tahr_ir::{Definition, EffectKind, Ir, Op, Traits, Type, Value, function};
 use tahr_loops::analysis::may_alias;
 
 const LONGEST_CHAIN: usize = 32;
@@ -96,26 +96,4 @@ pub(super) fn conflicts<'a>(ir: &'a Ir, roots: &'a [(Value, bool)]) -> impl Iter
         };
         conflicts.then_some((first, second))
     })
-}
-
-/// Names each global once, at the start of `function`, so that it is one root.
-pub(super) fn gather_globals(ir: &mut Ir, function: Op) {
-    let (mut walk, mut found) = (Walk::new(function), Vec::new());
-    while let Some(step) = walk.next(ir) {
-        match step {
-            Step::Enter(op) if op != function && op.has(ir, Traits::IsolatedFromAbove) => walk.skip_children(),
-            Step::Enter(op) if op.is::<memref::GetGlobal>(ir) => found.push(op),
-            _ => {}
-        }
-    }
-    let (entry, mut first) = (function.regions(ir)[0].entry(ir).expect("it has a body"), FxHashMap::default());
-    for op in found {
-        let kept = *first.entry(op.attr(ir, "name")).or_insert(op);
-        if kept == op {
-            ir.detach(op);
-            ir.insert(op, InsertPoint::start(ir, entry));
-        } else {
-            ir.replace(op, &[kept.result(ir)]);
-        }
-    }
 }

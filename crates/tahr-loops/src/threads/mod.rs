@@ -62,8 +62,7 @@ fn run(job: &mut Job) -> Result {
     }
     if !chosen.is_empty() {
         // The bounds of a share are not affine. A body keeps its handle when its loop is lowered.
-        let lowering = tahr_lower::PASSES.iter().find(|pass| pass.name() == "lower-affine");
-        job.delegate(lowering.expect("tahr-lower has that pass"), &[])?;
+        job.delegate(&tahr_lower::LOWER_AFFINE, &[])?;
     }
     for choice in chosen {
         if let Some(op) = choice.body.parent(job.ir).and_then(|op| op.cast::<scf::For>(job.ir)) {

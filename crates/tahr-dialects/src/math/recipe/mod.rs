@@ -81,6 +81,7 @@ pub enum Recipe {
 
 impl Recipe {
     /// The steps for a format, if it is `f32` or `f64`. The last gives the result.
+    #[doc(hidden)]
     pub fn steps(self, kind: FloatKind) -> Option<&'static [Step]> {
         static STEPS: [[OnceLock<Vec<Step>>; 2]; 3] = [const { [const { OnceLock::new() }; 2] }; 3];
         let (slot, format) = match kind {

@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tahr_dialects::{arith, func, memref};
+use tahr_dialects::{func, memref};
 use tahr_ir::{EffectKind, Ir, Op, Step, Value, Walk};
+use tahr_loops::placement::{is_only_compared, is_printer};
 
 use super::Symbols;
 use crate::gpu::Launch;
 use crate::offload::roots::{self, root_of};
 use crate::offload::{DEEPEST_LAUNCH, marked_around, support};
 
-/// The most ops that an address is followed through.
-const MOST_ADDRESS_USERS: usize = 512;
 /// Pairs of memref arguments are compared at each call.
 const MOST_TWIN_ARGUMENTS: usize = 64;
 
@@ -35,9 +34,7 @@ pub(super) struct Summary {
 impl Summary {
     /// For the runtime's functions that print and stop, which keep no pointer.
     fn of_runtime(name: &str) -> Option<Self> {
-        let prints = ["Memref", "F16", "F32", "F64", "I64", "U64", "Newline", "Comma", "Open", "Close", "Flops"];
-        let is_known = matches!(name, "rtclock" | "tahr_check_failed_values")
-            || name.strip_prefix("print").is_some_and(|rest| prints.iter().any(|kind| rest.starts_with(kind)));
+        let is_known = is_printer(name) || matches!(name, "printFlops" | "rtclock" | "tahr_check_failed_values");
         is_known.then_some(Self { parameters: Vec::new(), touches_others: false, on_device: None })
     }
 }
@@ -68,21 +65,6 @@ pub(super) struct Usage {
     constants: FxHashSet<Value>,
     /// The roots whose addresses are compared.
     compared: FxHashSet<Value>,
-}
-
-/// Whether an address only goes into comparisons.
-fn is_only_compared(ir: &Ir, address: Value) -> bool {
-    let (mut pending, mut seen) = (vec![address], FxHashSet::default());
-    while let Some(value) = pending.pop() {
-        for user in value.users(ir).filter(|&user| !user.is::<arith::CmpI>(ir) && seen.insert(user)).collect::<Vec<_>>()
-        {
-            if !user.is::<arith::AddI>(ir) || seen.len() > MOST_ADDRESS_USERS {
-                return false;
-            }
-            pending.push(user.result(ir));
-        }
-    }
-    true
 }
 
 impl Usage {
