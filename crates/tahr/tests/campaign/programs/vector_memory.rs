@@ -5,10 +5,8 @@ use super::types::{I32, Ty, Value};
 use super::{Generator, joined};
 
 impl Buffer {
-    /// Vectors of narrow bits are packed in memory, so only those of whole bytes are moved.
     pub fn takes_vectors(&self) -> bool {
-        let bits = self.element.bits();
-        self.strides.last() == Some(&Some(1)) && bits >= 8 && bits.is_power_of_two()
+        self.strides.last() == Some(&Some(1))
     }
 }
 
