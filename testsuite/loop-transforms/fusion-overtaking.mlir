@@ -20,7 +20,7 @@ func.func @between(%A: memref<4xi32>, %B: memref<4xi32>, %C: memref<4xi32>, %x: 
 }
 
 // The temporary is freed between the loops, and moves into both branches of the test.
-func.func @freed(%A: memref<4xi32>, %B: memref<4xi32>) {
+func.func @freed(%A: memref<4xi32>, %B: memref<4xi32>, %C: memref<4xi32>, %x: i32) {
   %T = memref.alloc() : memref<4xi32>
   affine.for %i = 0 to 4 {
     %a = affine.load %A[%i] : memref<4xi32>
@@ -33,6 +33,7 @@ func.func @freed(%A: memref<4xi32>, %B: memref<4xi32>) {
     affine.store %twice, %B[%i] : memref<4xi32>
   }
   memref.dealloc %T : memref<4xi32>
+  affine.store %x, %C[2] : memref<4xi32>
   // expected-remark @+1 {{loop fused with an earlier one, behind}}
   affine.for %i = 0 to 4 {
     %b = affine.load %B[%i] : memref<4xi32>
@@ -55,9 +56,9 @@ func.func @main() {
   call @between(%A, %B, %A, %one) : (memref<4xi32>, memref<4xi32>, memref<4xi32>, i32) -> ()
   // CHECK-NEXT: ( 1, 1, 1, 1 )
   call @between(%A, %B, %B, %one) : (memref<4xi32>, memref<4xi32>, memref<4xi32>, i32) -> ()
-  // CHECK-NEXT: ( 4, 4, 324, 4 )
-  call @freed(%A, %B) : (memref<4xi32>, memref<4xi32>) -> ()
-  // CHECK-NEXT: ( 4, 4, 324, 4 )
-  call @freed(%A, %A) : (memref<4xi32>, memref<4xi32>) -> ()
+  // CHECK-NEXT: ( 4, 4, 4, 4 )
+  call @freed(%A, %B, %C, %one) : (memref<4xi32>, memref<4xi32>, memref<4xi32>, i32) -> ()
+  // CHECK-NEXT: ( 4, 4, 1, 4 )
+  call @freed(%A, %B, %B, %one) : (memref<4xi32>, memref<4xi32>, memref<4xi32>, i32) -> ()
   return
 }
