@@ -2,16 +2,19 @@
 //! `TAHR_SEEDS=5000 cargo test --release --test vectoriser` runs a long campaign.
 
 mod common;
+#[path = "common/random.rs"]
+mod random;
 
 use std::fmt::Write;
 
+use random::Random;
 use tahr::cpu::{Jit, Options, Returned};
 use tahr::ir::Module;
 use tahr::rewrite::{PassManager, Pipeline, Report};
 use tahr::{CompileOptions, Level};
 
 struct Generator {
-    state: u64,
+    random: Random,
     ty: &'static str,
     body: String,
     values: Vec<String>,
@@ -19,18 +22,9 @@ struct Generator {
 }
 
 impl Generator {
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % limit
-    }
-
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
-    }
-
     fn value(&mut self) -> String {
         let recent = self.values[self.values.len().saturating_sub(4)..].to_vec();
-        self.pick(&recent)
+        self.random.pick(&recent)
     }
 
     fn define(&mut self, op: String) -> String {
@@ -45,8 +39,8 @@ impl Generator {
 
     /// An index below 140, for a counter below 70.
     fn index(&mut self) -> String {
-        let shift = self.pick(&[0, 0, 0, 1, 2, 3, 4, 9]);
-        match self.below(12) {
+        let shift = self.random.pick(&[0, 0, 0, 1, 2, 3, 4, 9]);
+        match self.random.below(12) {
             0 => "%k".into(),
             1 => self.define("arith.muli %i, %c2 : index".into()),
             2 => self.define("arith.subi %c70, %i : index".into()),
@@ -62,10 +56,12 @@ impl Generator {
 
     fn place(&mut self) -> String {
         let (ty, index) = (self.ty, self.index());
-        match self.below(8) {
-            0 => format!("%m[{}, {index}] : memref<140x140x{ty}>", self.pick(&["%k", "%c1", "%c2", "%i"])),
+        match self.random.below(8) {
+            0 => format!("%m[{}, {index}] : memref<140x140x{ty}>", self.random.pick(&["%k", "%c1", "%c2", "%i"])),
             1 => format!("%m[{index}, %k] : memref<140x140x{ty}>"),
-            _ => format!("{}[{index}] : memref<?x{ty}, strided<[1], offset: ?>>", self.pick(&["%a", "%b", "%c"])),
+            _ => {
+                format!("{}[{index}] : memref<?x{ty}, strided<[1], offset: ?>>", self.random.pick(&["%a", "%b", "%c"]))
+            }
         }
     }
 
@@ -73,25 +69,26 @@ impl Generator {
         let integer_ops =
             ["addi", "addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui", "select"];
         let float_ops = ["addf", "addf", "subf", "mulf", "maximumf", "minimumf", "maxnumf", "select"];
-        let (op, rhs, ty) = (self.pick(if self.is_float() { &float_ops } else { &integer_ops }), self.value(), self.ty);
-        let (lhs, rhs) = if self.below(4) == 0 { (&rhs[..], lhs) } else { (lhs, &rhs[..]) };
+        let (op, rhs, ty) =
+            (self.random.pick(if self.is_float() { &float_ops } else { &integer_ops }), self.value(), self.ty);
+        let (lhs, rhs) = if self.random.below(4) == 0 { (&rhs[..], lhs) } else { (lhs, &rhs[..]) };
         if op != "select" {
             return self.define(format!("arith.{op} {lhs}, {rhs} : {ty}"));
         }
-        let test = self.pick(if self.is_float() {
+        let test = self.random.pick(if self.is_float() {
             &["cmpf olt", "cmpf uge"][..]
         } else {
             &["cmpi slt", "cmpi sge", "cmpi ugt", "cmpi ule"]
         });
         let condition = self.define(format!("arith.{test}, {lhs}, {rhs} : {ty}"));
-        let (first, second) = self.pick(&[(lhs, rhs), (rhs, lhs)]);
+        let (first, second) = self.random.pick(&[(lhs, rhs), (rhs, lhs)]);
         self.define(format!("arith.select {condition}, {first}, {second} : {ty}"))
     }
 
     fn statement(&mut self, kind: usize) {
         let (ty, value) = (self.ty, self.value());
         let place = if kind == 5 {
-            format!("{}[%k] : memref<?x{ty}, strided<[1], offset: ?>>", self.pick(&["%a", "%c"]))
+            format!("{}[%k] : memref<?x{ty}, strided<[1], offset: ?>>", self.random.pick(&["%a", "%c"]))
         } else {
             self.place()
         };
@@ -116,15 +113,15 @@ impl Generator {
 
 /// A program whose result hashes what one loop does on many ranges, with its arguments apart and overlapping.
 fn program(seed: u64) -> String {
-    let mut g = Generator { state: seed, ty: "", body: String::new(), values: vec!["%x".into()], names: 0 };
-    g.ty = g.pick(&["i8", "i16", "i32", "i32", "i64", "f32", "f32", "f64"]);
+    let mut g = Generator { random: Random(seed), ty: "", body: String::new(), values: vec!["%x".into()], names: 0 };
+    g.ty = g.random.pick(&["i8", "i16", "i32", "i32", "i64", "f32", "f32", "f64"]);
     g.statement(0);
-    for _ in 0..1 + g.below(6) {
-        let kind = g.below(7);
+    for _ in 0..1 + g.random.below(6) {
+        let kind = g.random.below(7);
         g.statement(kind);
     }
-    let next = ["%p", "%q"].map(|carried| match g.below(6) {
-        0 => g.pick(&["%p", "%q"]).into(),
+    let next = ["%p", "%q"].map(|carried| match g.random.below(6) {
+        0 => g.random.pick(&["%p", "%q"]).into(),
         1 => g.value(),
         2 => {
             let halfway = g.combine(carried);

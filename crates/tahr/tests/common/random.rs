@@ -1,6 +1,8 @@
 //! A generator that gives the same numbers for a seed everywhere.
+#![allow(dead_code, reason = "each test file uses some of this")]
 
-pub struct Random(u64);
+#[derive(Default)]
+pub struct Random(pub u64);
 
 impl Random {
     pub fn new(seed: u64) -> Self {

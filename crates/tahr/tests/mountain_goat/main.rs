@@ -7,6 +7,8 @@ mod expression;
 mod generator;
 mod library;
 mod manual;
+mod programs;
+#[path = "../common/random.rs"]
 mod random;
 mod reading;
 mod scale;

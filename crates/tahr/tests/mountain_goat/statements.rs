@@ -11,11 +11,11 @@ pub struct Check(pub Tensor, pub f64);
 pub fn program(seed: u64, statements: usize, is_exact: bool) -> (String, Vec<Check>) {
     let (mut generator, mut values, mut checks) = (Generator::new(seed), Vec::new(), Vec::new());
     for _ in 0..statements {
-        let (shape, depth) = (generator.shape(), 1 + generator.below(4));
+        let (shape, depth) = (generator.shape(), 1 + generator.random.below(4));
         let expression = generator.expression(&shape, depth);
         let value = (expression.evaluate)(&values);
         // Often an old name, so that values die.
-        let slot = generator.below(2 * values.len().min(4) + 1);
+        let slot = generator.random.below(2 * values.len().min(4) + 1);
         let slot = if slot < values.len() { slot } else { values.len() };
         generator.program += &format!("let v{slot} = {}\n", expression.text);
         if slot == values.len() {
@@ -24,8 +24,8 @@ pub fn program(seed: u64, statements: usize, is_exact: bool) -> (String, Vec<Che
         } else {
             (generator.names[slot], values[slot]) = (shape, value);
         }
-        let other = generator.below(values.len());
-        let (name, check) = match generator.below(if is_exact { 5 } else { 8 }) {
+        let other = generator.random.below(values.len());
+        let (name, check) = match generator.random.below(if is_exact { 5 } else { 8 }) {
             0..=2 => (format!("v{slot}"), Check(values[slot].clone(), 0.0)),
             3 | 4 => (format!("v{other}"), Check(values[other].clone(), 0.0)),
             5 => (format!("exp(-v{slot}) * 3"), Check(values[slot].map(|x| (-x).exp() * 3.0), 1e-15)),

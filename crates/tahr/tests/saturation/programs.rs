@@ -49,12 +49,12 @@ fn integer_program(random: &mut Random, length: usize) -> String {
 #[test]
 fn random_integer_programs_keep_their_results() {
     let mut changed = 0;
-    for seed in seeds(60) {
+    for seed in seeds(0..60) {
         let random = &mut Random(seed);
         let text = integer_program(random, if seed % 20 == 0 { 90 } else { 8 + seed as usize % 14 });
         let ([before, after], remarks) = before_and_after(&text, "saturate");
         assert!(remarks.iter().all(|remark| remark.starts_with("saturation lowered")), "{remarks:?}");
-        changed += u64::from(!remarks.is_empty());
+        changed += usize::from(!remarks.is_empty());
         for _ in 0..40 {
             let inputs = [(); 3].map(|()| wrapped(random.bits(), Type::i8()));
             for pair in returned(&before, &inputs).into_iter().zip(returned(&after, &inputs)) {
@@ -64,13 +64,13 @@ fn random_integer_programs_keep_their_results() {
             }
         }
     }
-    assert!(changed > seeds(60).end / 2);
+    assert!(changed > seeds(0..60).count() / 2);
 }
 
 #[test]
 fn random_matrix_programs_keep_their_results() {
     let (mut changed, ty) = (0, "tensor<3x3xf64>");
-    for seed in seeds(30) {
+    for seed in seeds(0..30) {
         let (random, mut text) =
             (&mut Random(seed), format!("func.func @f(%v0: {ty}, %v1: {ty}) -> ({ty}, {ty}) {{\n"));
         for value in 2..12 {
@@ -88,15 +88,16 @@ fn random_matrix_programs_keep_their_results() {
         text += &format!("return %v11, %v{} : {ty}, {ty}\n}}", random.below(11));
         let passes = if seed % 3 == 0 { "saturate" } else { "assume-fast-math,saturate" };
         let ([before, after], remarks) = before_and_after(&text, passes);
-        changed += u64::from(!remarks.is_empty());
+        changed += usize::from(!remarks.is_empty());
         let elements = count(tahr::mg::build::tensor(&[3, 3]));
         let inputs = [(); 2].map(|()| Data::Floats((0..elements).map(|_| random.below(3) as f64 - 1.0).collect()));
         for (a, b) in returned(&before, &inputs).iter().zip(returned(&after, &inputs)) {
+            assert_eq!([a.floats().len(), b.floats().len()], [elements; 2], "seed {seed}");
             let agree = a.floats().iter().zip(b.floats()).all(|(a, b)| (a - b).abs() <= 1e-9 * a.abs());
             assert!(agree, "seed {seed}: {a:?} became {b:?} in\n{before}\n{after}");
         }
     }
-    assert!(changed > seeds(30).end / 2);
+    assert!(changed > seeds(0..30).count() / 2);
 }
 
 /// What the dialect counts for a product: each element's terms, and a little for storing it.

@@ -31,7 +31,7 @@ fn draw(rule: &Rule, context: &Context, types: &[Type], random: &mut Random) -> 
     let integers = &integers[..if types[0].scalar().is_float() { 2 } else { integers.len() }];
     attributes.extend(integers.iter().map(|&value| Attr::integer(Type::i64(), value)));
     let mut samples = Samples { types, attributes: &attributes, random: &mut |limit| random.below(limit) };
-    let wanted = seeds(12).end as usize;
+    let wanted = seeds(0..12).count();
     (0..400 * wanted).filter_map(|_| rule.example(context, &mut samples)).take(wanted).collect()
 }
 
