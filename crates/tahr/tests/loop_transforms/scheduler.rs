@@ -284,9 +284,8 @@ fn outcome(text: &str, level: Level, bits: u32) -> (Returned, String) {
 
 #[test]
 fn scheduled_nests_keep_their_results() {
-    let number = |name, otherwise| std::env::var(name).map_or(otherwise, |number| number.parse().unwrap());
-    let (first, seeds, mut remarks) = (number("TAHR_FIRST_SEED", 0), number("TAHR_SEEDS", 48), String::new());
-    for seed in first..first + seeds {
+    let (seeds, mut remarks) = (crate::common::seeds(0..48), String::new());
+    for seed in seeds.clone() {
         let text = program(seed);
         let (result, own) = outcome(&text, Level::O3, [512, 256, 512, 256, 128][seed as usize % 5]);
         assert_eq!(result, outcome(&text, Level::O0, 128).0, "seed {seed}:\n{text}");
@@ -304,5 +303,5 @@ fn scheduled_nests_keep_their_results() {
     ]
     .map(|words| (words, remarks.matches(words).count()));
     println!("{counts:?}");
-    assert!(counts.iter().all(|count| count.1 > 0) && 4 * counts[0].1 as u64 >= seeds, "{counts:?}");
+    assert!(counts.iter().all(|count| count.1 > 0) && 4 * counts[0].1 >= seeds.count(), "{counts:?}");
 }
