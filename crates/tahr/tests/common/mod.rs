@@ -3,14 +3,23 @@
 
 use std::io::Write;
 use std::ops::Range;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 
 pub struct Finished {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl From<Output> for Finished {
+    fn from(output: Output) -> Self {
+        let status = output.status.code().unwrap_or_else(|| 128 + output.status.signal().unwrap());
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
 }
 
 impl Finished {
@@ -36,16 +45,11 @@ pub fn run(program: impl AsRef<Path>, arguments: &[&str], input: impl AsRef<[u8]
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {}: {error}", program.display()));
     let mut stdin = child.stdin.take().unwrap();
-    let output = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
-    });
-    let status = output
-        .status
-        .code()
-        .unwrap_or_else(|| 128 + std::os::unix::process::ExitStatusExt::signal(&output.status).unwrap());
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Finished { status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    })
+    .into()
 }
 
 pub const TAHR: &str = env!("CARGO_BIN_EXE_tahr");
@@ -93,6 +97,11 @@ pub fn llvm(path: &str) -> PathBuf {
     };
     let prefix = std::env::var_os("LLVM_PREFIX").map(PathBuf::from).or_else(beside_mlir_opt);
     prefix.expect("MLIR 22 is missing: install mlir-22-tools, or set LLVM_PREFIX").join(path)
+}
+
+/// NVIDIA's assembler: `PTXAS`, or else the one on the path.
+pub fn ptxas() -> PathBuf {
+    std::env::var_os("PTXAS").unwrap_or("ptxas".into()).into()
 }
 
 pub fn mlir_opt(arguments: &[&str], input: &str) -> String {

@@ -6,14 +6,10 @@ use std::{env, fs};
 
 use rayon::prelude::*;
 
-use crate::common::{in_project, mlir_opt, run, tahr};
+use crate::common::{in_project, mlir_opt, ptxas, run, tahr};
 use crate::{floats, integers};
 
 const CHIPS: [&str; 3] = ["sm_61", "sm_80", "sm_90"];
-
-fn ptxas() -> PathBuf {
-    env::var_os("PTXAS").unwrap_or("ptxas".into()).into()
-}
 
 fn assemble(name: &str, chip: &str, ptx: &str) {
     let folder = tempfile::tempdir().unwrap();

@@ -14,9 +14,7 @@ fn program() -> String {
 }
 
 fn finish(command: &mut Command) -> Finished {
-    let output = install(command).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Finished { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    install(command).output().unwrap().into()
 }
 
 fn run() -> Command {

@@ -1,6 +1,6 @@
 //! Matrix products.
 
-use crate::common::{run, tahr};
+use crate::common::{ptxas, run, tahr};
 use crate::{Simulated, offloaded, on_cpu};
 
 /// A program that prints a hash of all bits of a product. `loops` has the headers for `%i`, `%j` and `%k`, in any order.
@@ -91,14 +91,14 @@ fn products_of_any_form_are_tiled_and_keep_their_bits() {
 #[test]
 #[ignore = "needs ptxas"]
 fn oracle_ptxas_assembles_the_product_without_spills() {
-    let (ptxas, folder) = (std::env::var("PTXAS").unwrap_or("ptxas".into()), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
     let [source, object] = ["product.ptx", "product.cubin"].map(|name| folder.path().join(name).display().to_string());
     for (chip, side, element) in
         [("sm_61", 256, "f64"), ("sm_80", 256, "f32"), ("sm_80", 1001, "f64"), ("sm_90", 256, "f64")]
     {
         tahr(&["build", "-", "--emit", "ptx", "--chip", chip, "-o", &source], square(side, element)).ok();
         assert!(std::fs::read_to_string(&source).unwrap().contains(".shared"));
-        let report = run(&ptxas, &["-v", "-arch", chip, &source, "-o", &object], "");
+        let report = run(ptxas(), &["-v", "-arch", chip, &source, "-o", &object], "");
         let spills: Vec<_> = report.stderr.lines().filter(|line| line.contains("spill")).collect();
         println!("{}", report.stderr);
         assert!(report.status == 0 && !spills.is_empty(), "{}", report.stderr);
