@@ -1,7 +1,8 @@
 //! Times the dependence problems of some programs in `tahr-presburger` and in isl.
 //!
-//!     cargo build --release && cargo bench -p tahr-presburger --bench dependences -- "$PWD"/benches/kernels/*.mlir
+//!     cargo build --release && cargo bench -p tahr-presburger --bench dependences
 //!
+//! It takes the programs of `benches/kernels`, or those whose absolute paths follow a `--`.
 //! The problems come from `tahr deps --problems`; `TAHR` may name the program. Both solvers read the same text, outside
 //! the timing and anew for each pass, since isl remembers answers in its objects. They must give the same answers.
 
@@ -103,7 +104,9 @@ fn with_isl(isl: &isl::Isl, problems: &[Problem], with_distances: bool) -> (Answ
 fn main() {
     let mut files: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     if files.is_empty() {
-        files.push(concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/sum_relu.mlir").into());
+        let kernels = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../benches/kernels");
+        files.extend(kernels.read_dir().unwrap().map(|entry| entry.unwrap().path().display().to_string()));
+        files.sort();
     }
     let (isl, mut ratios) = (isl::Isl::load(), [Vec::new(), Vec::new()]);
     println!(
