@@ -39,9 +39,10 @@ const PASSES: &[(&str, &[&str])] = &[
     ("vectorize-loops", &["", "vector-bits=256"]),
 ];
 
-/// MLIR's own way down.
-const MLIR_LOWERING: &str = "--lower-vector-multi-reduction --convert-vector-to-scf --expand-strided-metadata --lower-affine --convert-scf-to-cf \
-    --convert-vector-to-llvm --arith-expand --convert-to-llvm --reconcile-unrealized-casts";
+/// MLIR's own way down. Affine loops go first, since its greedy passes can fold a `max` of equal bounds to no bound.
+const MLIR_LOWERING: &str = "--lower-affine --lower-vector-multi-reduction --convert-vector-to-scf \
+    --expand-strided-metadata --lower-affine --convert-scf-to-cf --convert-vector-to-llvm --arith-expand \
+    --convert-to-llvm --reconcile-unrealized-casts";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Way {
