@@ -65,6 +65,7 @@ struct Generator {
     scf_share: usize,
     has_vectors: bool,
     has_branches: bool,
+    is_for_mlir: bool,
 }
 
 fn joined(items: impl IntoIterator<Item: Display>) -> String {
@@ -77,11 +78,11 @@ fn call(name: &str, operands: &[(String, String)], results: &str) -> String {
     format!("func.call {name}({names}) : ({types}) -> ({results})")
 }
 
-/// With `only_native`, every type is one that a CPU has instructions for.
-pub fn program(seed: u64, only_native: bool) -> String {
+/// A program for MLIR has only types that a CPU has instructions for, and only ops that MLIR can lower.
+pub fn program(seed: u64, is_for_mlir: bool) -> String {
     let mut random = Random::new(seed);
     let (extent, deepest) = random.pick(&[(4, 4), (7, 3), (9, 3), (13, 3), (18, 2), (21, 2), (35, 2)]);
-    let is_unusual = random.percent(30) && !only_native;
+    let is_unusual = random.percent(30) && !is_for_mlir;
     let mut scalars: Vec<_> = (0..random.pick(&[1, 1, 2, 3])).map(|_| random.pick(&NATIVE)).collect();
     scalars.extend((0..if is_unusual { 2 } else { 0 }).map(|_| random.pick(&UNUSUAL)));
     let mut generator = Generator {
@@ -97,6 +98,7 @@ pub fn program(seed: u64, only_native: bool) -> String {
         scf_share: random.pick(&[0, 0, 0, 30, 100]),
         has_vectors: random.percent(20),
         has_branches: random.percent(50),
+        is_for_mlir,
         random,
     };
     generator.main();

@@ -60,7 +60,8 @@ impl Generator {
                 let [even, odd] = [(); 2].map(|()| self.leaf(ty.vector(lanes / 2)));
                 define!(self, ty, "vector.interleave {even}, {odd} : {} -> {ty}", even.ty)
             }
-            (Some(lanes), true) if lanes < 8 => {
+            // MLIR lowers this op wrongly for `index`.
+            (Some(lanes), true) if lanes < 8 && !(self.is_for_mlir && ty.element == Scalar::Index) => {
                 let (both, halves) = (self.leaf(ty.vector(2 * lanes)), self.name());
                 emit!(self, "{halves}:2 = vector.deinterleave {both} : {} -> {ty}", both.ty);
                 Value { name: format!("{halves}#{}", self.random.below(2)), ty }
