@@ -156,6 +156,8 @@ impl Generator {
     fn integer_op(&mut self, left: &Value, right: &Value) -> Value {
         let (ty, bits) = (left.ty, left.ty.element.bits());
         let choices = if self.is_wild() { 7 } else { 1 };
+        // MLIR lowers some ops only for vectors of one axis.
+        let is_tile_for_mlir = self.is_for_mlir && ty.rows.is_some();
         match self.random.below(choices) {
             1 | 2 if bits > 1 => {
                 let op = self.word("divsi divui remsi remui floordivsi ceildivsi ceildivui");
@@ -169,9 +171,10 @@ impl Generator {
                 self.binary(op, left, &amount)
             }
             4 if ty.element != Scalar::Index => {
-                define!(self, ty, "math.{} {left} : {ty}", self.word("absi ctlz cttz ctpop"))
+                let op = self.word(if is_tile_for_mlir { "ctpop" } else { "absi ctlz cttz ctpop" });
+                define!(self, ty, "math.{op} {left} : {ty}")
             }
-            5 if ty.element != Scalar::Index && bits <= 64 => {
+            5 if ty.element != Scalar::Index && bits <= 64 && !is_tile_for_mlir => {
                 let (both, op) = (self.name(), self.word("mulsi_extended mului_extended"));
                 emit!(self, "{both}:2 = arith.{op} {left}, {right} : {ty}");
                 Value { name: format!("{both}#1"), ty }

@@ -167,6 +167,8 @@ impl Generator {
             }
             let kind =
                 self.word(if ty.element.is_float() { "addf maximumf" } else { "addi maxs minu ori muli assign" });
+            // MLIR cannot lower an atomic product.
+            let kind = if self.is_for_mlir && kind == "muli" { "addi" } else { kind };
             let old = define!(self, ty, "memref.atomic_rmw {kind} {place} : ({ty}, {}) -> {ty}", buffer.ty);
             return self.scope.values.push(old);
         }
